@@ -1,0 +1,1 @@
+"""The database that holds models, catalogs, assets and keys."""

@@ -1,0 +1,3 @@
+from slgpn.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""Manifests, test protocols, metrics and the report."""

@@ -1,0 +1,1 @@
+"""Recordings and what can be read from them without a model."""

@@ -1,0 +1,1 @@
+"""Physical evidence of a fault, from motion and geometry alone."""

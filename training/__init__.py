@@ -1,0 +1,1 @@
+"""Offline training with torch, and export to a bundle."""
