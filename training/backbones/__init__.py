@@ -1,0 +1,9 @@
+"""Networks that turn features into an embedding and its precision."""
+
+from slgpn.training.backbones.base import Backbone
+from slgpn.training.backbones.paper import PaperBackbone
+from slgpn.training.backbones.spectral import SpectralBackbone
+
+BACKBONES: dict[str, type[Backbone]] = {
+    backbone.name: backbone for backbone in (SpectralBackbone, PaperBackbone)
+}

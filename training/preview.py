@@ -1,0 +1,35 @@
+"""A backbone on the serving path before it is exported."""
+
+import torch
+
+from slgpn.diagnosis.bundle import Bundle, ModelCard
+from slgpn.diagnosis.model import Model
+from slgpn.diagnosis.session import Session
+from slgpn.signals.arrays import Floats
+from slgpn.training.backbones.base import Backbone
+
+BATCH = 256
+
+
+class PreviewModel(Model):
+    """A model that a `Catalog` can use, with torch in the place of ONNX Runtime."""
+
+    def __init__(self, backbone: Backbone, sample_rate: float) -> None:
+        card = ModelCard("preview", backbone.name)
+        self.bundle = Bundle(b"", backbone.front_end, backbone.calibration, card, sample_rate)
+        self.id = "preview:1"
+        self.session = _TorchSession(backbone.eval())
+
+
+class _TorchSession(Session):
+    def __init__(self, backbone: Backbone) -> None:
+        self._backbone = backbone
+
+    @torch.no_grad()
+    def run(self, inputs: Floats) -> tuple[Floats, Floats]:
+        device = next(self._backbone.parameters()).device
+        parts = [self._backbone(part.to(device)) for part in torch.tensor(inputs).split(BATCH)]
+        embeddings, precisions = (
+            torch.cat(each).cpu().numpy() for each in zip(*parts, strict=True)
+        )
+        return embeddings, precisions
