@@ -1,0 +1,159 @@
+"""How a text table is laid out, judged from its first lines: separator, header, columns."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from slgpn.errors import UnreadableFile
+from slgpn.signals.files import names
+from slgpn.signals.files.columns import Dialect, clock_seconds, open_text
+
+PREVIEW_CHARS = 2**18
+PREVIEW_LINES = 400
+MAX_COLUMNS = 256
+NUMBER, CLOCK, TEXT, EMPTY = "n", "c", "t", " "
+# Any character that a number never holds will do to keep a line in one piece.
+ONE_COLUMN = ";"
+_MISSING = re.compile(r"#[A-Z/0]+[!?]?|n/?a|null|none|-+|\?", re.IGNORECASE)
+_COMMA_NUMBER = re.compile(r"[+\-\N{MINUS SIGN}]?[\d.]*,\d+(e[+-]?\d+)?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Layout:
+    dialect: Dialect
+    preamble: list[str]
+    """The lines above the first row of samples."""
+    kinds: str
+    """NUMBER, CLOCK, TEXT or EMPTY for each column."""
+    names: list[str]
+    """Empty where a column has none, as are `units`."""
+    units: list[str]
+    rows: list[list[str]]
+    """The first rows of samples."""
+
+
+def detect(data: bytes) -> Layout:
+    head = open_text(data).read(PREVIEW_CHARS)
+    lines = head.split("\n", PREVIEW_LINES)
+    if len(lines) > PREVIEW_LINES or (len(head) == PREVIEW_CHARS and len(lines) > 1):
+        lines.pop()
+    filled = [line for line in lines if re.search(r"\d", line)]
+    sample = filled[len(filled) // 2 :][-24:]  # Far enough down to be below any header.
+    dialect = _dialect(sample, lines)
+    shapes = Counter(_kinds(dialect.split(line), dialect) for line in sample)
+    kinds = next((shape for shape, _ in shapes.most_common() if NUMBER in shape), None)
+    if kinds is None:
+        raise UnreadableFile(
+            "No rows of numbers were found. A text file needs one sample a line, written like "
+            "-1234.5 or -1234,5, with columns parted by tabs, semicolons, commas or spaces."
+        )
+    if len(kinds) > MAX_COLUMNS:
+        raise UnreadableFile(
+            f"The file has several rows of over {MAX_COLUMNS} values. Give each channel a column."
+        )
+    rows = [dialect.split(line) for line in lines]
+    start = _first_row(rows, kinds, dialect)
+    titles, units = _header(lines[:start], kinds, dialect)
+    body = [row for row in rows[start:] if any(row)]
+    # A column may end early, or hold a remark now and then.
+    kinds = max(kinds, _kinds(body[0], dialect), key=len) if titles else kinds
+    width = max(len(kinds), len(titles))
+    return Layout(
+        dialect,
+        lines[:start],
+        kinds.ljust(width),
+        titles + [""] * (width - len(titles)),
+        units + [""] * (width - len(units)),
+        [row + [""] * (width - len(row)) for row in body],
+    )
+
+
+def _kinds(cells: Sequence[str], dialect: Dialect) -> str:
+    def kind(cell: str) -> str:
+        if dialect.number(cell) is not None:
+            return NUMBER
+        return EMPTY if not cell else TEXT if clock_seconds(cell) is None else CLOCK
+
+    return "".join(map(kind, cells[: MAX_COLUMNS + 1])).rstrip()
+
+
+def _dialect(sample: Sequence[str], lines: Sequence[str]) -> Dialect:
+    def dialect(separator: str | None) -> Dialect:
+        cells = [cell for line in sample for cell in Dialect(separator).split(line)]
+        commas = [cell for cell in cells if _COMMA_NUMBER.fullmatch(cell)]
+        grouped = all(re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cell) for cell in commas)
+        if commas and grouped and any(re.fullmatch(r"-?[1-9]\d\d", cell) for cell in cells):
+            raise UnreadableFile(
+                "The commas in its numbers could mark thousands or decimals. Export it with no "
+                "thousands separator."
+            )
+        return Dialect(separator, bool(commas))
+
+    def numeric_share(candidate: Dialect) -> float:
+        kinds = "".join(_kinds(candidate.split(line), candidate) for line in sample)
+        return (kinds.count(NUMBER) + kinds.count(CLOCK)) / max(len(kinds.replace(EMPTY, "")), 1)
+
+    for separator in "\t;|":
+        if sum(separator in line.strip() for line in sample) > len(sample) / 2:
+            return dialect(separator)
+    if not any(" " in line.strip() or "," in line for line in sample) or _one_column(sample, lines):
+        return dialect(ONE_COLUMN)
+    return max(dialect(","), dialect(None), key=numeric_share)
+
+
+def _one_column(sample: Sequence[str], lines: Sequence[str]) -> bool:
+    """Whether lines like `12,5` are one number each, and not two whole ones."""
+    pairs = [line.strip() for line in sample if "," in line]
+    if not pairs or not all(_COMMA_NUMBER.fullmatch(pair) and "." not in pair for pair in pairs):
+        return False
+    titles = [line for line in lines if re.match(r"\W*[^\W\d]", line)]
+    return bool(titles and "," not in titles[-1]) or any(
+        re.match(r"\s*(-0,|-?\d+,0\d|-?\d+,\d+[eE])", line) for line in lines
+    )
+
+
+def _first_row(rows: Sequence[list[str]], kinds: str, dialect: Dialect) -> int:
+    """Damaged rows at the top count as samples, so that they are reported and not dropped."""
+    start = next(index for index, row in enumerate(rows) if _kinds(row, dialect) == kinds)
+    for index in reversed(range(start)):
+        row = rows[index]
+        if not any(row):
+            continue
+        own = _kinds(row, dialect)
+        fits = any(a == b and a in (NUMBER, CLOCK) for a, b in zip(own, kinds, strict=False))
+        is_note = own[0] == TEXT != kinds[0] and not re.search(r"(?<![\w.])\d", row[0])
+        is_note = (is_note or row[0].startswith("#")) and not _MISSING.fullmatch(row[0])
+        is_numbering = index == 0 and row == ["", *map(str, range(len(row) - 1))]  # From pandas.
+        if is_note or is_numbering or not (fits or all(map(_MISSING.fullmatch, row))):
+            break
+        if set(row[0]) == {"-"}:  # A rule under the header.
+            break
+        start = index
+    return start
+
+
+def _header(preamble: Sequence[str], kinds: str, dialect: Dialect) -> tuple[list[str], list[str]]:
+    """The names and the units of the columns, from the lines just above them."""
+    rows = []
+    for line in [line.lstrip("#% ") for line in preamble if re.search(r"\w", line)][-2:]:
+        if dialect.separator is None and '"' not in line:  # Keep `Time (s)` in one piece.
+            cells = re.findall(r"[(\[]\S+|\S+(?: [(\[][^)\]]*[)\]])?", line)
+        else:
+            cells = dialect.split(line)
+        while cells and not cells[-1]:
+            cells.pop()
+        is_note = any(
+            kind == NUMBER and dialect.number(cell) is not None
+            for cell, kind in zip(cells, kinds, strict=False)
+        ) or (len(cells) == 1 and re.search(r"[:=]\s*[^\s(\[]", line))
+        too_wide = dialect.separator is None and len(cells) > len(kinds)
+        fits = len(kinds) <= len(cells) <= MAX_COLUMNS and not too_wide
+        rows.append((cells, fits and not is_note))
+    if len(rows) == 2 and rows[0][1] and all(map(_is_unit_cell, rows[1][0])):
+        return rows[0][0], rows[1][0][: len(rows[0][0])]
+    return (rows[-1][0], []) if rows and rows[-1][1] else ([], [])
+
+
+def _is_unit_cell(cell: str) -> bool:
+    return cell in ("", "-") or cell[0] + cell[-1] in ("()", "[]") or names.is_unit(cell)
