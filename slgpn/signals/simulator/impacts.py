@@ -2,18 +2,15 @@
 
 import math
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
 from slgpn.errors import InvalidInput
 from slgpn.signals.arrays import Doubles
+from slgpn.signals.evidence.result import PARTS, Part
 from slgpn.signals.recording import MAX_POINTS
 from slgpn.signals.simulator.machine import Machine, Resonance, log_uniform
 from slgpn.signals.simulator.motion import Path
-
-Part: TypeAlias = Literal["outer", "inner", "ball", "cage"]
-PARTS: tuple[Part, ...] = get_args(Part)
 
 MAX_SNR_DB = 100.0
 FORCE_SCATTER = 0.15
