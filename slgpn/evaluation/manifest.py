@@ -21,6 +21,7 @@ OPTIONAL = (
     *("sample_rate", "channel", "unit", "condition", "bearing_id", "healthy"),
     *("rpm", "angle_channel", "angle_rate", "tach_channel", "pulses_per_rev", *ORDERS),
 )
+TEXT = (*REQUIRED, "channel", "condition", "bearing_id")
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ def read_manifest(
     labels: dict[str, str] = {}
     healthy: dict[str, bool] = {}
     try:
-        rows = read_rows(manifest.read_bytes(), required=REQUIRED, optional=OPTIONAL)
+        rows = read_rows(manifest.read_bytes(), required=REQUIRED, optional=OPTIONAL, text=TEXT)
         if not rows:
             raise InvalidInput("The manifest lists no recordings. Add a row for each.")
         for row in rows:
@@ -100,7 +101,7 @@ def write_manifest(entries: Iterable[Entry], folder: str | PathLike[str]) -> Pat
                     **(asdict(recording.bearing) if recording.bearing else {}),
                 }
             )
-        write_rows(rows, manifest)
+        manifest.write_bytes(manifest_bytes(rows))
     except FileExistsError as error:
         raise Conflict(f"{error.filename} exists already. Choose an empty folder.") from error
     except OSError as error:
@@ -108,14 +109,13 @@ def write_manifest(entries: Iterable[Entry], folder: str | PathLike[str]) -> Pat
     return manifest
 
 
-def write_rows(rows: Sequence[Mapping[str, object]], manifest: Path) -> None:
-    """Write a manifest of files that exist, leaving out the optional columns that are empty."""
+def manifest_bytes(rows: Sequence[Mapping[str, object]]) -> bytes:
+    """A manifest of `rows`, without the optional columns that are empty."""
     used = [name for name in OPTIONAL if any(row.get(name) is not None for row in rows)]
     columns = [*REQUIRED, *used]
-    lines = [columns, *([row.get(name) for name in columns] for row in rows)]
-    text = "".join(map(csv_line, lines))
+    text = csv_line(columns) + "".join(csv_line(map(row.get, columns)) for row in rows)
     # Excel reads UTF-8 only after a byte order mark, which plain ASCII can do without.
-    manifest.write_bytes(text.encode("utf-8" if text.isascii() else "utf-8-sig"))
+    return text.encode("utf-8" if text.isascii() else "utf-8-sig")
 
 
 def _entry(row: Row, folder: Path) -> Entry:
@@ -147,7 +147,7 @@ def bearing_of(row: Row) -> Bearing | None:
     if orders and len(orders) < len(ORDERS):
         missing = [name for name in ORDERS if name not in orders]
         raise InvalidInput(
-            f"The bearing lacks {' and '.join(missing)}. Give all four orders or none.",
+            f"The bearing lacks {', '.join(missing)}. Give all four orders or none.",
             field=missing[0],
         )
     return Bearing(**orders) if orders else None
