@@ -13,6 +13,8 @@ from slgpn.signals.files.timing import Rate
 
 MAX_CHANNELS = 1024
 MAX_LISTED_BYTES = 550
+# Beside a channel of the first length, a vector of up to the second holds settings.
+LONG_POINTS, SETTINGS_POINTS = 1024, 16
 # What may be unpacked in one piece to get at a channel, such as a matrix or a MATLAB struct.
 MIN_UNPACK_BYTES = 256 * 2**20
 
@@ -76,6 +78,8 @@ def vibration(
     """The `wanted` channel, or the only one that could be meant."""
     free = [channel for channel in channels if channel not in taken]
     candidates = [channel for channel in free if not channel.problem]
+    if any(channel.length >= LONG_POINTS for channel in candidates):
+        candidates = [channel for channel in candidates if channel.length > SETTINGS_POINTS]
     if not free:
         raise UnreadableFile("The file holds no channel of vibration samples.")
     if wanted is not None:

@@ -4,6 +4,7 @@ import csv
 import io
 import math
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -35,6 +36,7 @@ class Dialect:
         return [cell.strip() for cell in cells]
 
     def number(self, cell: str) -> float | None:
+        cell = cell if cell.isascii() else unicodedata.normalize("NFKC", cell)
         cell = cell.translate(_SWAP_MARKS) if self.decimal_comma else cell
         try:
             return float(cell.replace("\N{MINUS SIGN}", "-"))
@@ -48,6 +50,11 @@ def clock_seconds(cell: str) -> float | None:
     if match is None:
         return None
     return int(match[1]) * 3600 + int(match[2]) * 60 + float(match[3].replace(",", "."))
+
+
+def is_blank(line: str, cells: Sequence[str]) -> bool:
+    """A lone `""` is not blank: it is how a table of one column marks a missing value."""
+    return not any(cells) and line != '""'
 
 
 def open_text(data: bytes) -> io.TextIOWrapper:
@@ -127,15 +134,12 @@ class Body:
         rows = []
         for line, text in enumerate(lines, start=first_line):
             cells = self.dialect.split(text)
-            if not any(cells) or (len(cells) == 1 and cells[0] in ("\x1a", "```")):
-                continue
-            if text.startswith(("# ", "% ")):
+            if is_blank(text, cells) or text.startswith(("# ", "% ", "```", "\x1a")):
                 continue
             uneven = self.dialect.separator is None and len(cells) < self.width
             if any(cells[self.width :]) or uneven:
                 raise UnreadableFile(
-                    f"Line {line:,} does not have the table's {self.width} columns. Mend or "
-                    "remove it."
+                    f"Line {line:,} does not have the same columns as the rest. Mend or remove it."
                 )
             cells += [""] * (self.width - len(cells))
             if not cells[columns[0]]:

@@ -99,9 +99,10 @@ def from_stream(kind: str, stream: IO[bytes], choice: Choice) -> Recording:
             reader = lvm.channels if kind == "lvm" else text.channels
             return _assemble(reader(stream.read(), choice.max_points), choice)
         variables = npz.variables(stream, choice.max_points)
-        picks = (
-            choice.channel not in (None, "samples") or choice.angle_channel or choice.tach_channel
-        )
+        picks = choice.channel not in (None, "samples") or choice.tach_channel
+        with_angle = {"angle", "angle_rate"} <= {variable.name for variable in variables}
+        if choice.angle_channel and not (choice.angle_channel == "angle" and with_angle):
+            picks = True
         kept = None if picks else npz.restore(variables, choice.max_points)
         if kept is None:
             return _assemble(channels_of(variables), choice)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from slgpn.errors import UnreadableFile
 from slgpn.signals.files import names
-from slgpn.signals.files.columns import Dialect, clock_seconds, open_text
+from slgpn.signals.files.columns import Dialect, clock_seconds, is_blank, open_text
 
 PREVIEW_CHARS = 2**18
 PREVIEW_LINES = 400
@@ -15,7 +15,11 @@ MAX_COLUMNS = 256
 NUMBER, CLOCK, TEXT, EMPTY = "n", "c", "t", " "
 # Any character that a number never holds will do to keep a line in one piece.
 ONE_COLUMN = ";"
-_MISSING = re.compile(r"#[A-Z/0]+[!?]?|n/?a|null|none|-+|\?", re.IGNORECASE)
+# A missing value, a spreadsheet's error, or a number with something typed beside it.
+_DAMAGED = re.compile(
+    r"|#N/A|#[A-Z/0]+[!?]|(?i:n/?a|null|none)|([a-z]+\.? )?[^\w#%]?\d+[.,]\d+ ?\D{0,5}"
+)
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 _COMMA_NUMBER = re.compile(r"[+\-\N{MINUS SIGN}]?[\d.]*,\d+(e[+-]?\d+)?", re.IGNORECASE)
 
 
@@ -52,10 +56,10 @@ def detect(data: bytes) -> Layout:
         raise UnreadableFile(
             f"The file has several rows of over {MAX_COLUMNS} values. Give each channel a column."
         )
-    rows = [dialect.split(line) for line in lines]
-    start = _first_row(rows, kinds, dialect)
+    start = _first_row(lines, kinds, dialect)
     titles, units = _header(lines[:start], kinds, dialect)
-    body = [row for row in rows[start:] if any(row)]
+    body = [row for row in map(dialect.split, lines[start:]) if any(row)]
+    _check_thousands(body)
     # A column may end early, or hold a remark now and then.
     kinds = max(kinds, _kinds(body[0], dialect), key=len) if titles else kinds
     width = max(len(kinds), len(titles))
@@ -81,14 +85,7 @@ def _kinds(cells: Sequence[str], dialect: Dialect) -> str:
 def _dialect(sample: Sequence[str], lines: Sequence[str]) -> Dialect:
     def dialect(separator: str | None) -> Dialect:
         cells = [cell for line in sample for cell in Dialect(separator).split(line)]
-        commas = [cell for cell in cells if _COMMA_NUMBER.fullmatch(cell)]
-        grouped = all(re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cell) for cell in commas)
-        if commas and grouped and any(re.fullmatch(r"-?[1-9]\d\d", cell) for cell in cells):
-            raise UnreadableFile(
-                "The commas in its numbers could mark thousands or decimals. Export it with no "
-                "thousands separator."
-            )
-        return Dialect(separator, bool(commas))
+        return Dialect(separator, any(map(_COMMA_NUMBER.fullmatch, cells)))
 
     def numeric_share(candidate: Dialect) -> float:
         kinds = "".join(_kinds(candidate.split(line), candidate) for line in sample)
@@ -97,7 +94,8 @@ def _dialect(sample: Sequence[str], lines: Sequence[str]) -> Dialect:
     for separator in "\t;|":
         if sum(separator in line.strip() for line in sample) > len(sample) / 2:
             return dialect(separator)
-    if not any(" " in line.strip() or "," in line for line in sample) or _one_column(sample, lines):
+    parted = sum(" " in line.strip() or "," in line for line in sample)
+    if parted <= len(sample) / 2 or _one_column(sample, lines):
         return dialect(ONE_COLUMN)
     return max(dialect(","), dialect(None), key=numeric_share)
 
@@ -113,24 +111,41 @@ def _one_column(sample: Sequence[str], lines: Sequence[str]) -> bool:
     )
 
 
-def _first_row(rows: Sequence[list[str]], kinds: str, dialect: Dialect) -> int:
+def _first_row(lines: Sequence[str], kinds: str, dialect: Dialect) -> int:
     """Damaged rows at the top count as samples, so that they are reported and not dropped."""
-    start = next(index for index, row in enumerate(rows) if _kinds(row, dialect) == kinds)
+    start = next(i for i, line in enumerate(lines) if _kinds(dialect.split(line), dialect) == kinds)
     for index in reversed(range(start)):
-        row = rows[index]
-        if not any(row):
+        row = dialect.split(lines[index])
+        if is_blank(lines[index], row):
             continue
-        own = _kinds(row, dialect)
-        fits = any(a == b and a in (NUMBER, CLOCK) for a, b in zip(own, kinds, strict=False))
-        is_note = own[0] == TEXT != kinds[0] and not re.search(r"(?<![\w.])\d", row[0])
-        is_note = (is_note or row[0].startswith("#")) and not _MISSING.fullmatch(row[0])
-        is_numbering = index == 0 and row == ["", *map(str, range(len(row) - 1))]  # From pandas.
-        if is_note or is_numbering or not (fits or all(map(_MISSING.fullmatch, row))):
-            break
-        if set(row[0]) == {"-"}:  # A rule under the header.
+        is_numbering = index == 0 and row[1:] and row == ["", *map(str, range(len(row) - 1))]
+        if is_numbering or not _could_be_samples(row, kinds, dialect):  # pandas numbers columns.
             break
         start = index
     return start
+
+
+def _could_be_samples(row: list[str], kinds: str, dialect: Dialect) -> bool:
+    if all(map(_DAMAGED.fullmatch, row)):
+        return True
+    own = _kinds(row, dialect)
+    is_note = own[:1] == TEXT != kinds[0] and not _DAMAGED.fullmatch(row[0])
+    return not is_note and any(
+        found == wanted and found in (NUMBER, CLOCK)
+        for found, wanted in zip(own, kinds, strict=False)
+    )
+
+
+def _check_thousands(rows: Sequence[list[str]]) -> None:
+    """Beside 987, the cells 1,234 and 1.234 are more likely thousands than decimals."""
+    for column in zip(*rows, strict=False):
+        marked = [cell for cell in column if "," in cell or "." in cell]
+        grouped = marked and all(map(_GROUPED.fullmatch, marked))
+        if grouped and any(re.fullmatch(r"-?[1-9]\d\d", cell) for cell in column):
+            raise UnreadableFile(
+                "The marks in its numbers could be for thousands or for decimals. Export it with "
+                "no thousands separator."
+            )
 
 
 def _header(preamble: Sequence[str], kinds: str, dialect: Dialect) -> tuple[list[str], list[str]]:

@@ -10,6 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from slgpn.errors import TooLarge, UnreadableFile
+from slgpn.signals.arrays import Doubles
 from slgpn.signals.files import names, timing
 from slgpn.signals.files.channels import (
     NOT_NUMBERS,
@@ -92,7 +93,8 @@ def _load(segments: Sequence[_Segment], column: int, timed: bool, max_points: in
     axis = [index for index in range(column) if timed and titles[index] == X_COLUMN][-1:]
     step = first.stated("Delta_X", column)
     rate = timing.from_printed_step(step) if step else None
-    parts, count = [], 0
+    parts: list[Doubles] = []
+    count = 0
     for previous, segment in zip([None, *segments], segments, strict=False):
         if previous is not None:
             _check_continuous(previous, segment, column, len(parts[-1]), rate)

@@ -33,16 +33,19 @@ def _variables(path: Path, max_points: int) -> Iterator[Variable]:
             yield from _flatten(name, value, "")
         return
 
+    def alone(start: int, size: int) -> Any:
+        """One variable as a file of its own."""
+        return io.BytesIO(header + _slice(path, start, size))
+
     def load(name: str, start: int, size: int, unpacked: int) -> NDArray[Any]:
         check_unpacked(unpacked, max_points)
-        value: NDArray[Any] = loadmat(io.BytesIO(header + _slice(path, start, size)))[name]
+        value: NDArray[Any] = loadmat(alone(start, size))[name]
         return value
 
     nested = 0
     for start, size, unpacked in _elements(path, header):
         try:
-            peek = io.BytesIO(header + _slice(path, start, min(size, PEEK_BYTES)))
-            name, shape, kind = whosmat(peek)[0]
+            name, shape, kind = whosmat(alone(start, min(size, PEEK_BYTES)))[0]
         except TypeError:  # An object, such as a table, which only MATLAB can read.
             continue
         loader = partial(load, name, start, size, unpacked)

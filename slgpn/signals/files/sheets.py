@@ -67,11 +67,14 @@ class Row:
         return InvalidInput(f"{column} is {quote(self.cells[column])}, {cause}.", field=column)
 
 
-def read_rows(data: bytes, *, required: Sequence[str], optional: Sequence[str] = ()) -> list[Row]:
+def read_rows(
+    data: bytes, *, required: Sequence[str], optional: Sequence[str] = (), text: Sequence[str] = ()
+) -> list[Row]:
     """The rows below the first line that names every `required` column.
 
     Names match whatever their case and spacing. Other columns are ignored, unless one looks
-    like a misspelling. Errors from `Row` leave it to the caller to name `Row.line`.
+    like a misspelling. The `text` columns have no say in which decimal mark the table uses.
+    Errors from `Row` leave it to the caller to name `Row.line`.
     """
     try:
         separator, header, body = _find_header(data.decode("utf-8-sig"), required)
@@ -81,7 +84,8 @@ def read_rows(data: bytes, *, required: Sequence[str], optional: Sequence[str] =
         raise InvalidInput("The table is not UTF-8 text. Save it as CSV UTF-8.") from error
     except csv.Error as error:
         raise InvalidInput(f"The table is not valid CSV: {error}.") from error
-    marks = {_decimal_mark(cell) for _, cells in table for cell in cells.values()} - {None}
+    numbers = [cell for _, cells in table for name, cell in cells.items() if name not in text]
+    marks = set(map(_decimal_mark, numbers)) - {None}
     if not marks and separator == ",":
         marks = {"."}
     mark = marks.pop() if len(marks) == 1 else None
@@ -91,11 +95,15 @@ def read_rows(data: bytes, *, required: Sequence[str], optional: Sequence[str] =
 def csv_line(cells: Iterable[object]) -> str:
     """One line of CSV in which no text can become a formula. `read_rows` undoes the marking."""
     line = io.StringIO()
-    csv.writer(line).writerow(
-        re.sub(_CELL_START + _FORMULA, r"\1'", cell) if isinstance(cell, str) else cell
-        for cell in cells
-    )
+    csv.writer(line).writerow(map(_cell, cells))
     return line.getvalue()
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, str):
+        return re.sub(_CELL_START + _FORMULA, r"\1'", value)
+    is_ambiguous = isinstance(value, float) and _THOUSANDS_OR_DECIMAL.fullmatch(str(value))
+    return f"{value}0" if is_ambiguous else value
 
 
 def _key(name: str) -> str:

@@ -1,5 +1,6 @@
 """CSV, TSV and TXT exports: a table of channels, perhaps below a block of notes."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -106,7 +107,8 @@ def _meaning(layout: Layout, column: int) -> str | None:
     if meaning == "time" or len(layout.kinds.strip()) == 1 or _MOTION.search(name):
         return meaning
     values = [layout.dialect.number(row[column]) for row in layout.rows]
-    steps = [b - a for a, b in pairwise(value for value in values if value is not None)]
+    finite = [value for value in values if value is not None and math.isfinite(value)]
+    steps = [later - earlier for earlier, later in pairwise(finite)]
     rising = sum(step > 0 for step in steps)
     if len(steps) < 7 or min(steps) < 0 or rising < len(steps) / 2:
         return None if meaning == "frequency" and rising < len(steps) / 2 else meaning

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -53,7 +54,7 @@ def inspect(signals: Floats, rate: float, *, target_rate: float, min_points: int
         )
         standardised = scaled[None] if rows == 1 else scaled.T
         table = [list(map(float, columns))] if rows == 1 else np.array(columns).T.tolist()
-        results: list[list[float | None]] = [entry[:4] for entry in table]
+        results: list[list[Any]] = [entry[:4] for entry in table]
         for row, entry in enumerate(table):
             if not any(entry[4:]):
                 continue

@@ -31,7 +31,7 @@ def total(series: Floats) -> Any:
 def energy(series: Floats) -> Any:
     if len(series) > MAX_DOT_POINTS:
         return np.square(series).sum(axis=0)
-    return series.dot(series) if series.ndim == 1 else np.vecdot(series, series, axis=0)
+    return series.dot(series) if series.ndim == 1 else np.vecdot(series.T, series.T)
 
 
 def count(mask: Mask) -> Any:
