@@ -9,10 +9,11 @@ from slgpn.errors import InvalidInput
 from slgpn.evaluation.manifest import Entry
 from slgpn.signals.arrays import Floats
 from slgpn.signals.evidence.analysis import analyse
-from slgpn.signals.quality import Inspection, inspect
+from slgpn.signals.finding import Finding
+from slgpn.signals.quality import inspect
 from slgpn.signals.recording import Recording
 from slgpn.signals.resampling import resample
-from slgpn.training.episodes import evenly
+from slgpn.training.episodes import evenly, standardise
 
 # Of five equal parts, the first three train, the fourth validates and the last tests.
 PARTS = 5
@@ -39,12 +40,6 @@ class Dataset:
     notes: list[str]
     """The rows and classes that were left out or held nothing out, each with the reason."""
 
-    def signal(self, entry: Entry) -> Floats:
-        """Standardised, at the data set's rate."""
-        standardised = _inspect(entry.recording, self.rate, self.window).standardised
-        signal: Floats = resample(standardised, entry.recording.sample_rate, self.rate)[0]
-        return signal
-
     def segments(self, entries: Sequence[Entry], *, windows: int, count: int) -> list[Entry]:
         """At most `count` segments that never overlap, evenly spread over `entries`.
 
@@ -67,7 +62,7 @@ def prepare(entries: Sequence[Entry], *, window: int) -> Dataset:
     def usable(rows: Sequence[Entry], rate: float | None) -> Iterator[Entry]:
         for entry in rows:
             recording = entry.recording
-            problem = _inspect(recording, rate or recording.sample_rate, window).faults[0]
+            problem = problem_with(recording, rate or recording.sample_rate, window)
             if not problem and rate and recording.has_motion:
                 problem = analyse(recording).insufficient
             if problem:
@@ -98,6 +93,20 @@ def prepare(entries: Sequence[Entry], *, window: int) -> Dataset:
 
 def name(entry: Entry) -> str:
     return f"Row {entry.row} ({entry.path!r})"
+
+
+def problem_with(recording: Recording, rate: float, min_points: int) -> Finding | None:
+    """Why the signal cannot give `min_points` sound points at `rate`, if it cannot."""
+    signals = recording.samples[None]
+    return inspect(signals, recording.sample_rate, target_rate=rate, min_points=min_points).faults[
+        0
+    ]
+
+
+def signal_at(recording: Recording, rate: float) -> Floats:
+    """Standardised, and brought to `rate`."""
+    signal: Floats = resample(standardise(recording.samples[None]), recording.sample_rate, rate)[0]
+    return signal
 
 
 def _distinct(entries: Sequence[Entry], notes: list[str]) -> Iterator[Entry]:
@@ -150,8 +159,3 @@ def _window_points(recording: Recording, rate: float, window: int) -> int:
 
 def _cut(entry: Entry, start: int, stop: int) -> Entry:
     return replace(entry, recording=entry.recording.cut(start, stop))
-
-
-def _inspect(recording: Recording, rate: float, window: int) -> Inspection:
-    signals = recording.samples[None]
-    return inspect(signals, recording.sample_rate, target_rate=rate, min_points=window)

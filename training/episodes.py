@@ -45,11 +45,17 @@ class Episode:
         return type(self)(*(getattr(self, field.name).to(device) for field in fields(self)))
 
 
+def standardise(signals: Floats) -> Floats:
+    """Zero mean and unit variance along the last axis. A flat stretch becomes zeros."""
+    centred = signals - signals.mean(axis=-1, keepdims=True, dtype=np.float64)
+    spread = np.maximum(centred.std(axis=-1, keepdims=True), np.finfo(np.float64).tiny)
+    scaled: Floats = (centred / spread).astype(np.float32)
+    return scaled
+
+
 def segment_features(segments: Floats, front_end: FrontEnd) -> Tensor:
-    """Scale each of `segments` (n, length) as serving does, and give its graph inputs."""
-    centred = segments - segments.mean(axis=1, keepdims=True)
-    spread = np.maximum(centred.std(axis=1, keepdims=True), np.finfo(np.float32).tiny)
-    return torch.tensor(features(centred / spread, front_end))
+    """The graph inputs (n, frames, width) for `segments` (n, length), each scaled on its own."""
+    return torch.tensor(features(standardise(segments), front_end))
 
 
 class SegmentPool:

@@ -40,7 +40,7 @@ def fit(
     `validate` gives a score from 0 to 1 before the first episode and after each epoch. The run
     ends when that stops rising, and the weights with the best score are kept.
     """
-    recipe, device = method.recipe, next(method.parameters()).device
+    recipe, device = method.recipe, method.device
     trainable = [weight for weight in method.parameters() if weight.requires_grad]
     optimiser = torch.optim.Adam(trainable, recipe.learning_rate, fused=True)
     stage = max(math.ceil(recipe.episodes / (recipe.halvings + 1)), 1)
@@ -80,8 +80,7 @@ class _Best:
         self.consider(0)
 
     def consider(self, episode: int) -> None:
-        with torch.no_grad():
-            score = self._validate(self._method.eval())
+        score = self._validate(self._method)
         self.stale += 1
         if score > self._to_beat:
             self.stale, self._to_beat = 0, score + MIN_GAIN

@@ -11,7 +11,7 @@ from slgpn.diagnosis.observation import embed_samples
 from slgpn.diagnosis.session import Device, runtime
 from slgpn.evaluation.manifest import Entry
 from slgpn.training.backbones.base import Backbone
-from slgpn.training.dataset import Dataset, prepare
+from slgpn.training.dataset import Dataset, prepare, signal_at
 from slgpn.training.devices import choose_device, repeatable
 from slgpn.training.episodes import EpisodeSampler
 from slgpn.training.export import export_graph
@@ -46,8 +46,12 @@ def train_bundle(
     place = choose_device(device)
     dataset = prepare(entries, window=kind.front_end.window)
     splits = dataset.classes.values()
-    train = [[dataset.signal(entry) for entry in split.train] for split in splits]
-    held_out = [[dataset.signal(entry) for entry in split.validation] for split in splits]
+    train = [
+        [signal_at(entry.recording, dataset.rate) for entry in split.train] for split in splits
+    ]
+    held_out = [
+        [signal_at(entry.recording, dataset.rate) for entry in split.validation] for split in splits
+    ]
     validate = Validation(train, held_out, kind.front_end) if any(held_out) else None
     sampler = EpisodeSampler(train, kind.front_end, recipe, seed=seed)
     with repeatable(seed):

@@ -33,9 +33,8 @@ class Validation:
 
         Unlike a log loss it is bounded, so that a few wrong labels cannot outvote the rest.
         """
-        episode = self._episode.to(next(method.parameters()).device)
         labels = self._episode.query_labels
-        right = method(episode).softmax(dim=1).cpu()[torch.arange(len(labels)), labels]
+        right = method.predict(self._episode)[torch.arange(len(labels)), labels]
         weights = 1 / labels.bincount()[labels]
         return float(right @ weights / weights.sum())
 

@@ -22,6 +22,9 @@ class Backbone(nn.Module):
     """How `slgpn train` trains it."""
     calibration: ClassVar[Calibration] = Calibration()
 
+    def trainable(self) -> dict[str, Tensor]:
+        return {name: weight for name, weight in self.named_parameters() if weight.requires_grad}
+
     def embed(
         self, inputs: Tensor, weights: Mapping[str, Tensor] | None = None
     ) -> tuple[Tensor, Tensor]:

@@ -5,10 +5,11 @@ from torch.nn.functional import softplus
 
 from slgpn.signals.features import FrontEnd
 from slgpn.training.backbones.base import Backbone
-from slgpn.training.backbones.convolution import convolution_block
+from slgpn.training.backbones.convolution import Block, ConvolutionStack
 from slgpn.training.recipe import Recipe
 
-POOLING = 4 * 4 * 2 * 2
+BLOCKS = (Block(32, 9, 4), Block(64, 6, 4), Block(128, 4, 2), Block(256, 4, 2))
+FLATTENED = 256 * 16
 # Distances start near 1, where the softmax of Eq. 19 still has a gradient.
 EMBEDDING_SCALE = 0.1
 
@@ -23,15 +24,9 @@ class PaperBackbone(Backbone):
 
     def __init__(self) -> None:
         super().__init__()
-        self.blocks = nn.Sequential(
-            convolution_block(1, 32, kernel=9, pool=4),
-            convolution_block(32, 64, kernel=6, pool=4),
-            convolution_block(64, 128, kernel=4, pool=2),
-            convolution_block(128, 256, kernel=4, pool=2),
-        )
-        self.head = nn.Linear(256 * self.front_end.window // POOLING, 2 * self.dim)
+        self.blocks = ConvolutionStack(BLOCKS)
+        self.head = nn.Linear(FLATTENED, 2 * self.dim)
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
-        maps = self.blocks(features[:, None, None, :])
-        embedding, raw_precision = self.head(maps.flatten(1)).chunk(2, dim=1)
+        embedding, raw_precision = self.head(self.blocks(features)).chunk(2, dim=1)
         return EMBEDDING_SCALE * embedding, 1 + softplus(raw_precision)

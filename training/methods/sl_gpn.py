@@ -10,7 +10,7 @@ from slgpn.diagnosis.prototypes import (
 )
 from slgpn.training.backbones.base import Backbone
 from slgpn.training.episodes import Episode
-from slgpn.training.methods.base import Method, Weights, class_shares
+from slgpn.training.methods.base import Method, Weights, class_shares, purified
 from slgpn.training.recipe import Recipe
 from slgpn.training.soft_labels import OnlineSoftLabels
 
@@ -32,7 +32,7 @@ class SlGpn(Method):
 
         weights = None
         if self.recipe.inner_steps:
-            weights = self.adapt(dict(self.backbone.named_parameters()), support_loss)
+            weights = self.adapt(self.backbone.trainable(), support_loss)
         return self._classify(episode, episode.query, weights)
 
     def loss(self, episode: Episode) -> Tensor:
@@ -44,8 +44,11 @@ class SlGpn(Method):
         self.soft_labels.end_epoch()
 
     def _classify(self, episode: Episode, inputs: Tensor, weights: Weights | None) -> Tensor:
-        (support, queries), (precisions, _) = self.embed(episode.support, inputs, weights=weights)
+        (support, unlabelled, queries), (precisions, *_) = self.embed(
+            episode.support, episode.unlabelled, inputs, weights=weights
+        )
         prototypes = class_prototypes(support, precisions, class_shares(episode))
+        prototypes = purified(prototypes, episode, unlabelled)
         log_p: Tensor = log_probabilities(squared_distances(queries, prototypes))
         return log_p
 

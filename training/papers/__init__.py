@@ -1,0 +1,1 @@
+"""The experiments of the SL-GPN and ISSPN papers."""

@@ -1,0 +1,99 @@
+"""One run of an experiment: the windows that it may use, and a method's accuracy on them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import torch
+
+from slgpn.diagnosis.catalog import Catalog
+from slgpn.signals.arrays import Floats, Indices
+from slgpn.signals.recording import Recording
+from slgpn.training.backbones.base import Backbone
+from slgpn.training.devices import repeatable
+from slgpn.training.episodes import Episode, EpisodeSampler, segment_features
+from slgpn.training.loop import fit
+from slgpn.training.methods.base import Method
+from slgpn.training.methods.sl_gpn import SlGpn
+from slgpn.training.preview import PreviewModel
+from slgpn.training.recipe import Recipe
+
+
+@dataclass(frozen=True)
+class Windows:
+    signals: Floats
+    labels: Indices
+
+    @classmethod
+    def of_classes(cls, classes: Sequence[Floats]) -> Self:
+        """From an array (n, length) for each class in turn."""
+        labels = np.repeat(np.arange(len(classes)), [len(windows) for windows in classes])
+        return cls(np.concatenate(classes), labels)
+
+    def by_class(self) -> list[list[Floats]]:
+        return [list(self.signals[self.labels == label]) for label in np.unique(self.labels)]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The weights may see `train` and `unlabelled`. The prototypes come from `support`."""
+
+    rate: float
+    train: Windows
+    support: Windows
+    test: Windows
+    unlabelled: Floats | None = None
+    """Of shape (n, n_way, length): the first `recipe.n_unlabelled` rows are used."""
+
+
+@dataclass(frozen=True)
+class Learner:
+    """A method, trained on the trial from the backbone's starting weights, and asked itself."""
+
+    backbone: type[Backbone]
+    recipe: Recipe
+    method: type[Method] = SlGpn
+
+    def __call__(self, trial: Trial, seed: int, device: torch.device) -> Indices:
+        """The label that it gives to each test window."""
+        method = self.train(trial, seed, device)
+        support, test = (
+            (segment_features(part.signals, self.backbone.front_end), torch.from_numpy(part.labels))
+            for part in (trial.support, trial.test)
+        )
+        classes = support[1].unique()
+        episode = Episode(classes, *support, *test, self._unlabelled(trial, support[0]))
+        return method.predict(episode).argmax(dim=1).numpy()
+
+    def train(self, trial: Trial, seed: int, device: torch.device) -> Method:
+        classes = trial.train.by_class()
+        labelled = replace(self.recipe, n_unlabelled=0)
+        sampler = EpisodeSampler(classes, self.backbone.front_end, labelled, seed=seed)
+        unlabelled = self._unlabelled(trial, sampler().support)
+        with repeatable(seed):
+            method = self.method(self.backbone(), self.recipe, len(classes)).to(device)
+            fit(method, lambda: replace(sampler(), unlabelled=unlabelled))
+        return method
+
+    def _unlabelled(self, trial: Trial, like: torch.Tensor) -> torch.Tensor:
+        if trial.unlabelled is None or not self.recipe.n_unlabelled:
+            return like[:0]
+        windows = np.concatenate(trial.unlabelled[: self.recipe.n_unlabelled])
+        return segment_features(windows, self.backbone.front_end)
+
+
+class ServedLearner(Learner):
+    """Trained as `slgpn train` does it, and asked through a catalog for the nearest class."""
+
+    def __call__(self, trial: Trial, seed: int, device: torch.device) -> Indices:
+        catalog = _enrolled(self.train(trial, seed, device).backbone, trial.support, trial.rate)
+        answers = catalog.diagnose_batch([Recording(x, trial.rate) for x in trial.test.signals])
+        return np.array([int(answer.nearest_class or -1) for answer in answers])
+
+
+def _enrolled(backbone: Backbone, windows: Windows, rate: float) -> Catalog:
+    catalog = Catalog(PreviewModel(backbone, rate))
+    for label, signals in enumerate(windows.by_class()):
+        catalog = catalog.enroll(str(label), [Recording(signal, rate) for signal in signals])
+    return catalog
