@@ -2,8 +2,9 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import cycle, pairwise
 
 from slgpn.errors import InvalidInput
 from slgpn.evaluation.manifest import Entry
@@ -15,21 +16,29 @@ from slgpn.signals.recording import Recording
 from slgpn.signals.resampling import resample
 from slgpn.training.episodes import evenly, standardise
 
-# Of five equal parts, the first three train, the fourth validates and the last tests.
 PARTS = 5
+"""Of five equal parts, three train, one validates and one tests."""
 LONG_WINDOWS = 20
 MAX_NAMED = 10
 
 
 @dataclass(frozen=True)
 class Split:
-    """One class's recordings, or stretches of them. No two of the first three overlap."""
+    """One class's recordings, or stretches of them. No two overlap."""
 
     train: list[Entry]
     validation: list[Entry]
     test: list[Entry]
-    whole: list[Entry]
-    """The rows that were held out whole. They join their class once the model is scored."""
+
+    @property
+    def enrolled(self) -> list[Entry]:
+        """One entry a row: its training stretch, or all of it if it was held out whole."""
+        later = (*self.validation, *self.test)
+        return list({entry.row: entry for entry in (*later, *self.train)}.values())
+
+    def without(self, rows: Container[int]) -> "Split":
+        sides = (self.train, self.validation, self.test)
+        return Split(*([entry for entry in side if entry.row not in rows] for side in sides))
 
 
 @dataclass(frozen=True)
@@ -37,58 +46,79 @@ class Dataset:
     rate: float
     window: int
     classes: dict[str, Split]
-    notes: list[str]
-    """The rows and classes that were left out or held nothing out, each with the reason."""
+    warnings: list[str]
+    """The rows and classes that were left out or hold nothing out, each with the reason."""
 
-    def segments(self, entries: Sequence[Entry], *, windows: int, count: int) -> list[Entry]:
-        """At most `count` segments that never overlap, evenly spread over `entries`.
+    def signals(self, entries: Sequence[Entry]) -> list[Floats]:
+        """What episodes are drawn from: `entries` at the data set's rate, without standstill."""
+        signals = []
+        for recording in (entry.recording for entry in entries):
+            if problem_with(recording, self.rate, self.window):
+                continue
+            whole, scale = signal_at(recording, self.rate), self.rate / recording.sample_rate
+            moving = analyse(recording).moving
+            spans = [] if moving is None else (moving * scale).astype(int).tolist()
+            stretches = [whole[start:stop] for start, stop in spans if stop - start >= self.window]
+            signals += stretches or [whole]
+        return signals
 
-        Each is at least `windows` long, unless its whole recording is shorter.
-        """
-        spans = []
-        for entry in entries:
-            total = len(entry.recording.samples)
-            length = min(windows * _window_points(entry.recording, self.rate, self.window), total)
-            spans += [
-                (entry, start, start + length) for start in range(0, total - length + 1, length)
-            ]
-        return [_cut(*spans[position]) for position in evenly(len(spans), count)]
+    def segments(self, entries: Sequence[Entry], *, windows: int, count: int) -> list[Recording]:
+        """At most `count` usable segments that never overlap, shared evenly among `entries`."""
+        chosen = [entries[position].recording for position in evenly(len(entries), count)]
+        return [
+            segment
+            for recording in chosen
+            for segment in self._segments(recording, windows, count // len(chosen))
+        ]
+
+    def _segments(self, recording: Recording, windows: int, count: int) -> list[Recording]:
+        """Each is `windows` long, or longer where a slow shaft needs that to move enough."""
+        total = len(recording.samples)
+        length = min(windows * _window_points(recording, self.rate, self.window), total)
+        starts = evenly(total // length, count) * length
+        cuts = [recording.cut(start, start + length) for start in starts]
+        usable = [cut for cut in cuts if not problem_with(cut, self.rate, self.window)]
+        if length == total or 2 * len(usable) >= len(cuts):
+            return usable
+        return self._segments(recording, 2 * windows, count)
 
 
 def prepare(entries: Sequence[Entry], *, window: int) -> Dataset:
     """Split the usable `entries` by class, at the lowest rate among them."""
-    notes: list[str] = []
+    warnings: list[str] = []
 
-    def usable(rows: Sequence[Entry], rate: float | None) -> Iterator[Entry]:
-        for entry in rows:
+    def usable(candidates: Iterable[Entry], rate: float | None) -> Iterator[Entry]:
+        for entry in candidates:
             recording = entry.recording
-            problem = problem_with(recording, rate or recording.sample_rate, window)
-            if not problem and rate and recording.has_motion:
-                problem = analyse(recording).insufficient
-            if problem:
-                notes.append(f"{name(entry)} is left out ({problem.code}). {problem.message}")
+            if problem := problem_with(recording, rate or recording.sample_rate, window):
+                warnings.append(f"{name(entry)} is left out ({problem.code}). {problem.message}")
             else:
                 yield entry
 
     # A broken recording must not set the rate for the others.
-    sound = list(usable(list(_distinct(entries, notes)), None))
-    rate = min((entry.recording.sample_rate for entry in sound), default=0.0)
+    sound = list(_distinct(list(usable(entries, None)), warnings))
+    rates = {entry.recording.sample_rate for entry in sound}
+    rate = min(rates, default=0.0)
+    if len(rates) > 1:
+        slowest = next(entry for entry in sound if entry.recording.sample_rate == rate)
+        warnings.append(f"Rates differ. {name(slowest)} sets the lowest, {rate:g} Hz, for all.")
+        sound = list(usable(sound, rate))
     rows: dict[str, list[Entry]] = {entry.label: [] for entry in entries}
-    for entry in usable(sound, rate):
+    for entry in sound:
         rows[entry.label].append(entry)
     classes = {label: _split(members, rate, window) for label, members in rows.items() if members}
     for label in rows:
         if label not in classes:
-            notes.append(f"The class {label!r} is left out: it has no usable recording.")
+            warnings.append(f"The class {label!r} is left out: it has no usable recording.")
         elif not classes[label].test:
-            notes.append(
-                f"The class {label!r} is too small to hold test data out, so the accuracy says "
-                f"nothing of it. Give it three recordings, or one of {PARTS * window / rate:.3g} s."
+            warnings.append(
+                f"The class {label!r} is trained on but too small to test. Give it three "
+                "recordings, or longer ones."
             )
     if len(classes) < 2:
         problem = f"Training needs two classes with usable recordings, and found {len(classes)}."
-        raise InvalidInput("\n".join([problem, *notes[:MAX_NAMED]]), field="label")
-    return Dataset(rate, window, classes, notes)
+        raise InvalidInput("\n".join([problem, *warnings[:MAX_NAMED]]), field="label")
+    return Dataset(rate, window, classes, warnings)
 
 
 def name(entry: Entry) -> str:
@@ -96,11 +126,10 @@ def name(entry: Entry) -> str:
 
 
 def problem_with(recording: Recording, rate: float, min_points: int) -> Finding | None:
-    """Why the signal cannot give `min_points` sound points at `rate`, if it cannot."""
-    signals = recording.samples[None]
-    return inspect(signals, recording.sample_rate, target_rate=rate, min_points=min_points).faults[
-        0
-    ]
+    """Why a catalog at `rate` would refuse `recording`, if it would."""
+    signals, own_rate = recording.samples[None], recording.sample_rate
+    fault = inspect(signals, own_rate, target_rate=rate, min_points=min_points).faults[0]
+    return fault or (analyse(recording).insufficient if recording.has_motion else None)
 
 
 def signal_at(recording: Recording, rate: float) -> Floats:
@@ -109,20 +138,20 @@ def signal_at(recording: Recording, rate: float) -> Floats:
     return signal
 
 
-def _distinct(entries: Sequence[Entry], notes: list[str]) -> Iterator[Entry]:
+def _distinct(entries: Sequence[Entry], warnings: list[str]) -> Iterator[Entry]:
     """A recording that stood on both sides of the split would be tested on itself."""
     copies: dict[str, list[Entry]] = defaultdict(list)
     for entry in entries:
         copies[entry.recording.fingerprint].append(entry)
     for first, *others in copies.values():
         if any(other.label != first.label for other in others):
-            notes.extend(
+            warnings.extend(
                 f"{name(entry)} is left out: the same recording stands under another label. "
                 "Keep the row with the right one."
                 for entry in (first, *others)
             )
         else:
-            notes.extend(
+            warnings.extend(
                 f"{name(entry)} is left out: it repeats row {first.row}." for entry in others
             )
             yield first
@@ -130,32 +159,26 @@ def _distinct(entries: Sequence[Entry], notes: list[str]) -> Iterator[Entry]:
 
 def _split(entries: Sequence[Entry], rate: float, window: int) -> Split:
     """Long recordings are split in time. Short ones stay whole, and are dealt out in turn."""
-    train, validation, test, short = [], [], [], []
-    shortest = LONG_WINDOWS if len(entries) >= PARTS else PARTS
+    split, short = Split([], [], []), []
+    long_enough = LONG_WINDOWS if len(entries) >= PARTS else PARTS
     for entry in entries:
-        total = len(entry.recording.samples)
-        if total < shortest * _window_points(entry.recording, rate, window):
-            short.append(entry)
-            continue
-        part = total // PARTS
-        train.append(_cut(entry, 0, total - 2 * part))
-        validation.append(_cut(entry, total - 2 * part, total - part))
-        test.append(_cut(entry, total - part, total))
+        recording, total = entry.recording, len(entry.recording.samples)
+        if total >= long_enough * _window_points(recording, rate, window):
+            edges = (0, total - 2 * (total // PARTS), total - total // PARTS, total)
+            train, validation, test = (recording.cut(*span) for span in pairwise(edges))
+            if not problem_with(train, rate, window):
+                split.train.append(replace(entry, recording=train))
+                split.validation.append(replace(entry, recording=validation))
+                split.test.append(replace(entry, recording=test))
+                continue
+        short.append(entry)
     # Dealing in turn keeps every speed and load in training, however the rows are sorted.
-    turns = (train, train, test, validation, train)
-    whole = []
-    for position, entry in enumerate(short):
-        side = turns[position % PARTS]
+    turns = cycle((split.train, split.train, split.test, split.validation, split.train))
+    for entry, side in zip(short, turns, strict=False):
         side.append(entry)
-        if side is not train:
-            whole.append(entry)
-    return Split(train, validation, test, whole)
+    return split
 
 
 def _window_points(recording: Recording, rate: float, window: int) -> int:
     """How many of the recording's points make one window at `rate`."""
     return math.ceil(window * recording.sample_rate / rate)
-
-
-def _cut(entry: Entry, start: int, stop: int) -> Entry:
-    return replace(entry, recording=entry.recording.cut(start, stop))

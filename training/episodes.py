@@ -31,7 +31,7 @@ class Episode:
         """Deal `inputs` (n_way, n, frames, width) into support, query and unlabelled rest."""
         rest = inputs.shape[1] - n_shot - n_query
         support, query, unlabelled = (
-            part.flatten(0, 1) for part in inputs.split([n_shot, n_query, rest], dim=1)
+            part.flatten(0, 1) for part in torch.split(inputs, [n_shot, n_query, rest], dim=1)
         )
         ways = torch.arange(len(classes))
         support_labels, query_labels = (ways.repeat_interleave(n) for n in (n_shot, n_query))
@@ -85,7 +85,8 @@ class SegmentPool:
         cut = max(len(slots) * n_shot // (n_shot + n_other), 1)
         others = slots[cut:] if len(slots) > 1 else slots
         slots = np.concatenate([np.resize(slots[:cut], n_shot), np.resize(others, n_other)])
-        return self._segments[self._starts[slots] + rng.integers(self._slack[slots] + 1)]
+        starts: Indices = self._starts[slots] + rng.integers(self._slack[slots] + 1)
+        return self._segments[starts]
 
 
 def evenly(total: int, count: int) -> Indices:
@@ -118,7 +119,7 @@ class EpisodeSampler:
             count, length = segments.shape
             rotations = sliding_window_view(np.tile(segments, 2), length, axis=1)
             segments = rotations[np.arange(count), rng.integers(length, size=count)]
-        inputs = segment_features(segments, self._front_end).unflatten(0, (len(classes), -1))
+        inputs = torch.unflatten(segment_features(segments, self._front_end), 0, (len(classes), -1))
         return Episode.from_grid(
             torch.from_numpy(classes), inputs, n_shot=recipe.n_shot, n_query=recipe.n_query
         )

@@ -1,11 +1,15 @@
 """A backbone on the serving path before it is exported."""
 
+from collections.abc import Mapping, Sequence
+
 import torch
 
 from slgpn.diagnosis.bundle import Bundle, ModelCard
+from slgpn.diagnosis.catalog import Catalog
 from slgpn.diagnosis.model import Model
 from slgpn.diagnosis.session import Session
 from slgpn.signals.arrays import Floats
+from slgpn.signals.recording import Recording
 from slgpn.training.backbones.base import Backbone
 
 BATCH = 256
@@ -21,6 +25,13 @@ class PreviewModel(Model):
         self.session = _TorchSession(backbone.eval())
 
 
+def enrol(model: Model, classes: Mapping[str, Sequence[Recording]]) -> Catalog:
+    catalog = Catalog(model, sample_rate=model.bundle.sample_rate)
+    for label, recordings in classes.items():
+        catalog = catalog.enroll(label, recordings)
+    return catalog
+
+
 class _TorchSession(Session):
     def __init__(self, backbone: Backbone) -> None:
         self._backbone = backbone
@@ -28,7 +39,9 @@ class _TorchSession(Session):
     @torch.no_grad()
     def run(self, inputs: Floats) -> tuple[Floats, Floats]:
         device = next(self._backbone.parameters()).device
-        parts = [self._backbone(part.to(device)) for part in torch.tensor(inputs).split(BATCH)]
+        parts = [
+            self._backbone(part.to(device)) for part in torch.split(torch.tensor(inputs), BATCH)
+        ]
         embeddings, precisions = (
             torch.cat(each).cpu().numpy() for each in zip(*parts, strict=True)
         )

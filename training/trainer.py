@@ -1,6 +1,6 @@
-"""From a manifest's rows to a bundle."""
+"""From a manifest's rows to a bundle, scored on the path that will serve it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 
 from slgpn.diagnosis.bundle import Bundle, BundleClass, ModelCard
@@ -10,14 +10,15 @@ from slgpn.diagnosis.model import Model
 from slgpn.diagnosis.observation import embed_samples
 from slgpn.diagnosis.session import Device, runtime
 from slgpn.evaluation.manifest import Entry
-from slgpn.training.backbones.base import Backbone
-from slgpn.training.dataset import Dataset, prepare, signal_at
+from slgpn.training.backbones import Backbone
+from slgpn.training.dataset import Dataset, Split, name, prepare
 from slgpn.training.devices import choose_device, repeatable
 from slgpn.training.episodes import EpisodeSampler
 from slgpn.training.export import export_graph
 from slgpn.training.loop import Report, fit
 from slgpn.training.methods.sl_gpn import SlGpn
 from slgpn.training.recipe import Recipe
+from slgpn.training.screening import doubted_labels
 from slgpn.training.validation import Validation
 
 CLASS_SAMPLES = 64
@@ -27,9 +28,23 @@ TEST_WINDOWS = 200
 
 
 @dataclass(frozen=True)
+class ClassScore:
+    """Counts of one class's held-out windows."""
+
+    label: str
+    recordings: int
+    tested: int
+    nearest_right: int
+    right: int
+    """Answered and right."""
+
+
+@dataclass(frozen=True)
 class Trained:
     bundle: Bundle
-    notes: list[str]
+    device: str
+    classes: list[ClassScore]
+    warnings: list[str]
 
 
 def train_bundle(
@@ -40,49 +55,89 @@ def train_bundle(
     recipe: Recipe,
     seed: int = 0,
     device: Device = "auto",
+    trust_labels: bool = False,
     report: Report | None = None,
 ) -> Trained:
-    runtime()
+    """`card` gains the recipe, the scores and the fingerprints of the recordings."""
+    runtime()  # The export needs it, and should not find it missing after the work.
     place = choose_device(device)
     dataset = prepare(entries, window=kind.front_end.window)
-    splits = dataset.classes.values()
-    train = [
-        [signal_at(entry.recording, dataset.rate) for entry in split.train] for split in splits
-    ]
-    held_out = [
-        [signal_at(entry.recording, dataset.rate) for entry in split.validation] for split in splits
-    ]
-    validate = Validation(train, held_out, kind.front_end) if any(held_out) else None
+    splits, doubts = (dataset.classes, []) if trust_labels else _screen(dataset)
+
+    train = [dataset.signals(split.train) for split in splits.values()]
+    later = [dataset.signals(split.validation) for split in splits.values()]
+    validate = Validation(train, later, kind.front_end) if any(later) else None
     sampler = EpisodeSampler(train, kind.front_end, recipe, seed=seed)
     with repeatable(seed):
         backbone = kind()
         method = SlGpn(backbone, recipe, len(train)).to(place)
         run = fit(method, sampler, validate=validate, report=report)
+
     graph = export_graph(backbone.cpu(), sampler().support.flatten(0, 1))
-    bundle = Bundle(graph, kind.front_end, kind.calibration, card, dataset.rate)
-    bundle = replace(bundle, classes=_classes(dataset, Model(bundle)))
-    catalog = Catalog.from_model(Model(bundle))
-    tests = [s for split in splits for s in dataset.segments(split.test, windows=1, count=200)]
-    answers = catalog.diagnose_batch([s.recording for s in tests])
-    right = sum(a.fault_class == s.label for a, s in zip(answers, tests, strict=True))
+    empty = Bundle(graph, kind.front_end, kind.calibration, card, dataset.rate)
+    trained_on = {label: split.train for label, split in splits.items()}
+    bundle = _with_classes(empty, dataset, trained_on)
+    scores = _score(bundle, dataset)
+    # A short recording that was held out whole may be a third of all that is known of a fault.
+    enrolled = {label: split.enrolled for label, split in splits.items()}
+    if any(len(enrolled[label]) > len(trained_on[label]) for label in splits):
+        bundle = _with_classes(empty, dataset, enrolled)
+
+    metrics: dict[str, float] = {"episodes": run.episodes, "kept_episode": run.kept}
+    if tested := sum(score.tested for score in scores):
+        right = sum(score.right for score in scores)
+        metrics |= {"test_windows": tested, "test_accuracy": right / tested}
+    used = {entry.row for members in enrolled.values() for entry in members}
     card = replace(
         card,
-        recipe={**asdict(recipe), "seed": seed},
-        metrics={
-            "episodes": run.episodes,
-            "kept": run.kept,
-            "test_windows": len(tests),
-            "test_accuracy": right / max(len(tests), 1),
-        },
-        trained_on=sorted({entry.recording.fingerprint for entry in entries}),
+        recipe=asdict(recipe) | {"seed": seed, "trust_labels": trust_labels},
+        metrics=metrics,
+        trained_on=sorted(entry.recording.fingerprint for entry in entries if entry.row in used),
     )
-    return Trained(replace(bundle, card=card), dataset.notes)
+    return Trained(replace(bundle, card=card), place.type, scores, dataset.warnings + doubts)
 
 
-def _classes(dataset: Dataset, model: Model) -> tuple[BundleClass, ...]:
-    classes = []
+def _screen(dataset: Dataset) -> tuple[dict[str, Split], list[str]]:
+    """The classes without the rows whose labels look wrong, and a warning for each of those."""
+    rows = {label: split.enrolled for label, split in dataset.classes.items()}
+    doubted = doubted_labels(
+        {label: [entry.recording for entry in members] for label, members in rows.items()},
+        dataset.rate,
+    )
+    splits, warnings = {}, []
     for label, split in dataset.classes.items():
-        segments = dataset.segments(split.train, windows=SAMPLE_WINDOWS, count=CLASS_SAMPLES)
-        samples = embed_samples([segment.recording for segment in segments], model, dataset.rate)
-        classes.append(BundleClass(label, label_key(label) in HEALTHY_LABELS, tuple(samples)))
-    return tuple(classes)
+        fits = {e: doubted.get(e.recording.fingerprint) for e in rows[label]}
+        wrong = {entry.row: entry for entry in fits if fits[entry]}
+        if all(entry.row in wrong for entry in split.train):
+            wrong = {}
+        splits[label] = split.without(wrong)
+        warnings += [
+            f"{name(entry)} is left out: it is labelled {label!r} but fits {fits[entry]!r}. "
+            "Correct the label, or keep it with --trust-labels."
+            for entry in wrong.values()
+        ]
+    return splits, warnings
+
+
+def _with_classes(empty: Bundle, dataset: Dataset, rows: Mapping[str, Sequence[Entry]]) -> Bundle:
+    model, classes = Model(empty), []
+    for label, entries in rows.items():
+        segments = dataset.segments(entries, windows=SAMPLE_WINDOWS, count=CLASS_SAMPLES)
+        samples = {sample.id: sample for sample in embed_samples(segments, model, dataset.rate)}
+        stated = entries[0].healthy
+        healthy = label_key(label) in HEALTHY_LABELS if stated is None else stated
+        classes.append(BundleClass(label, healthy, tuple(samples.values())))
+    return replace(empty, classes=tuple(classes))
+
+
+def _score(bundle: Bundle, dataset: Dataset) -> list[ClassScore]:
+    """Doubted rows are tested too, so that leaving hard ones out cannot flatter the score."""
+    catalog, scores = Catalog.from_model(Model(bundle)), []
+    for label, split in dataset.classes.items():
+        answers = catalog.diagnose_batch(
+            dataset.segments(split.test, windows=1, count=TEST_WINDOWS)
+        )
+        nearest = sum(answer.nearest_class == label for answer in answers)
+        right = sum(answer.fault_class == label for answer in answers)
+        scores.append(ClassScore(label, len(split.enrolled), len(answers), nearest, right))
+    return scores

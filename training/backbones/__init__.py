@@ -4,6 +4,8 @@ from slgpn.training.backbones.base import Backbone
 from slgpn.training.backbones.paper import PaperBackbone
 from slgpn.training.backbones.spectral import SpectralBackbone
 
+__all__ = ["BACKBONES", "Backbone", "PaperBackbone", "SpectralBackbone"]
+
 BACKBONES: dict[str, type[Backbone]] = {
     backbone.name: backbone for backbone in (SpectralBackbone, PaperBackbone)
 }

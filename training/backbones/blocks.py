@@ -18,7 +18,7 @@ class BlockEncoder(Backbone):
     name = "blocks"
     front_end = FrontEnd("waveform", window=2048)
     dim = CHANNELS[-1] * front_end.window // POOL ** len(CHANNELS)
-    recipe = Recipe(episodes=150, n_shot=2, n_query=2, rotate=True, learning_rate=3e-3, halvings=2)
+    recipe = Recipe(episodes=200, n_shot=2, n_query=3, rotate=True, learning_rate=3e-3, halvings=3)
 
     def __init__(self) -> None:
         super().__init__()

@@ -41,7 +41,8 @@ class Method(nn.Module):
         """Probabilities (n_query, n_way) in evaluation, on the CPU, for any number of queries."""
         self.eval()
         episode = episode.to(self.device)
-        logits = [self(replace(episode, query=part)) for part in episode.query.split(QUERY_BATCH)]
+        parts = torch.split(episode.query, QUERY_BATCH)
+        logits = [self(replace(episode, query=part)) for part in parts]
         return torch.cat(logits).softmax(dim=1).cpu()
 
     def embed(
@@ -50,12 +51,14 @@ class Method(nn.Module):
         """Each part's embeddings, and each part's precisions, from one batch."""
         sizes = [len(part) for part in parts]
         embeddings, precisions = self.backbone.embed(torch.cat(parts), weights)
-        return embeddings.split(sizes), precisions.split(sizes)
+        return torch.split(embeddings, sizes), torch.split(precisions, sizes)
 
     def adapt(
         self, weights: Weights, loss: Callable[[Weights], Tensor], rates: Weights | None = None
     ) -> Weights:
         """The inner loop, SL-GPN Eq. 22. In training the outer gradient flows through it."""
+        if not self.training:
+            weights = {name: weight.detach().requires_grad_() for name, weight in weights.items()}
         with torch.enable_grad():
             for _ in range(self.recipe.inner_steps):
                 gradients = torch.autograd.grad(

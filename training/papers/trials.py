@@ -7,7 +7,6 @@ from typing import Self
 import numpy as np
 import torch
 
-from slgpn.diagnosis.catalog import Catalog
 from slgpn.signals.arrays import Floats, Indices
 from slgpn.signals.recording import Recording
 from slgpn.training.backbones.base import Backbone
@@ -16,8 +15,9 @@ from slgpn.training.episodes import Episode, EpisodeSampler, segment_features
 from slgpn.training.loop import fit
 from slgpn.training.methods.base import Method
 from slgpn.training.methods.sl_gpn import SlGpn
-from slgpn.training.preview import PreviewModel
+from slgpn.training.preview import PreviewModel, enrol
 from slgpn.training.recipe import Recipe
+from slgpn.training.screening import doubted_labels
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,12 @@ class Windows:
 
     def by_class(self) -> list[list[Floats]]:
         return [list(self.signals[self.labels == label]) for label in np.unique(self.labels)]
+
+    def recordings(self, rate: float) -> dict[str, list[Recording]]:
+        return {
+            str(label): [Recording(signal, rate) for signal in signals]
+            for label, signals in enumerate(self.by_class())
+        }
 
 
 @dataclass(frozen=True)
@@ -62,7 +68,7 @@ class Learner:
             (segment_features(part.signals, self.backbone.front_end), torch.from_numpy(part.labels))
             for part in (trial.support, trial.test)
         )
-        classes = support[1].unique()
+        classes = torch.unique(support[1])
         episode = Episode(classes, *support, *test, self._unlabelled(trial, support[0]))
         return method.predict(episode).argmax(dim=1).numpy()
 
@@ -87,13 +93,12 @@ class ServedLearner(Learner):
     """Trained as `slgpn train` does it, and asked through a catalog for the nearest class."""
 
     def __call__(self, trial: Trial, seed: int, device: torch.device) -> Indices:
-        catalog = _enrolled(self.train(trial, seed, device).backbone, trial.support, trial.rate)
+        doubted = doubted_labels(trial.train.recordings(trial.rate), trial.rate)
+        kept = [Recording(x, trial.rate).fingerprint not in doubted for x in trial.train.signals]
+        screened = replace(
+            trial, train=Windows(trial.train.signals[kept], trial.train.labels[kept])
+        )
+        model = PreviewModel(self.train(screened, seed, device).backbone, trial.rate)
+        catalog = enrol(model, trial.support.recordings(trial.rate))
         answers = catalog.diagnose_batch([Recording(x, trial.rate) for x in trial.test.signals])
         return np.array([int(answer.nearest_class or -1) for answer in answers])
-
-
-def _enrolled(backbone: Backbone, windows: Windows, rate: float) -> Catalog:
-    catalog = Catalog(PreviewModel(backbone, rate))
-    for label, signals in enumerate(windows.by_class()):
-        catalog = catalog.enroll(str(label), [Recording(signal, rate) for signal in signals])
-    return catalog
