@@ -1,8 +1,10 @@
 """The diagnosis, and the rule that joins class and evidence into one condition."""
 
+import re
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from slgpn.diagnosis.classes import FaultClass
 from slgpn.signals.evidence.result import Evidence
 from slgpn.signals.finding import Finding
 
@@ -25,6 +27,7 @@ STATUS_CODES: dict[Status, int] = {
     "no_classes": 4,
 }
 SPEED_OUT_OF_RANGE = "speed_out_of_range"
+PART_WORDS = {"inner": "inner", "outer": "outer", "ball": "ball", "roller": "ball", "cage": "cage"}
 
 
 @dataclass(frozen=True)
@@ -70,3 +73,22 @@ def condition_of(
     if status == "unknown" and reason is not None and reason.code != SPEED_OUT_OF_RANGE:
         return "anomalous"
     return "undetermined"
+
+
+def disagreement(found: FaultClass, evidence: Evidence) -> Finding | None:
+    """Whether the evidence contradicts the class: a healthy one, or one named for another part.
+
+    No evidence contradicts nothing, since many real faults show no classical pattern.
+    """
+    if not evidence.shows_fault:
+        return None
+    parts = sorted({evidence.location, *evidence.candidates} - {"none"})
+    words = re.findall("[a-z]+", found.label.casefold())
+    named = {PART_WORDS[word] for word in words if word in PART_WORDS}
+    if not found.healthy and (not named or named.intersection(parts)):
+        return None
+    return Finding(
+        "evidence_disagrees",
+        f"The class is {found.label!r}, but the envelope spectrum shows a fault at: "
+        f"{' or '.join(parts)}. Have an analyst look at it, and check the class's labels.",
+    )

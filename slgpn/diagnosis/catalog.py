@@ -41,15 +41,21 @@ class Catalog:
     @classmethod
     def from_bundle(cls, path: str | PathLike[str] | None = None) -> Self:
         """A bundle's training classes: by default the ten of the CWRU laboratory motor."""
-        return cls.from_model(Model.load(path), name="default" if path is None else "local")
+        return cls(Model.load(path), "default" if path is None else "local").with_model_classes()
 
-    @classmethod
-    def from_model(cls, model: Model, *, name: str = "local") -> Self:
+    def with_model_classes(self) -> Self:
+        """Start from the classes that the model was trained on, in the place of any others."""
+        bundle = self.model.bundle
         classes = tuple(
             FaultClass(entry.label, code, entry.healthy, (), entry.samples, entry.label)
-            for code, entry in enumerate(model.bundle.classes, start=1)
+            for code, entry in enumerate(bundle.classes, start=self.last_code + 1)
         )
-        return cls(model, name, model.bundle.sample_rate, 1, classes, last_code=len(classes))
+        last_code = self.last_code + len(classes)
+        return self.changed(classes=classes, sample_rate=bundle.sample_rate, last_code=last_code)
+
+    @classmethod
+    def from_model(cls, model: Model) -> Self:
+        return cls(model).with_model_classes()
 
     def diagnose(self, recording: Recording, *, spectrum: bool = False) -> Diagnosis:
         """With `spectrum`, the evidence includes the envelope spectrum."""
@@ -74,10 +80,17 @@ class Catalog:
 
     def refine(self, recordings: Recording | Sequence[Recording]) -> Self:
         """Purify the prototypes with unlabelled recordings (ISSPN). The newest ones are kept."""
+        return self.with_unlabelled(self.embed(recordings)[1])
+
+    def with_unlabelled(self, samples: Iterable[Sample]) -> Self:
         if not self.classes:
             raise Conflict("An empty catalog has no prototypes to refine. Enrol a class first.")
-        _, samples = self.embed(recordings)
-        kept = {s.id: s for s in (*self.unlabelled, *samples) if self.class_of(s.id) is None}
+        kept = {sample.id: sample for sample in self.unlabelled}
+        for sample in samples:
+            if self.class_of(sample.id) is None:
+                kept.setdefault(sample.id, sample)
+        if len(kept) == len(self.unlabelled):
+            return self
         return self.changed(unlabelled=tuple(kept.values())[-MAX_UNLABELLED:])
 
     def embed(self, recordings: Recording | Sequence[Recording]) -> tuple[float, list[Sample]]:

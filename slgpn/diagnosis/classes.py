@@ -1,5 +1,6 @@
 """The parts of a catalog."""
 
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -38,7 +39,7 @@ class FaultClass:
 
 
 def clean_label(label: str) -> str:
-    cleaned = " ".join(label.split())
+    cleaned = _tidy(label)
     if not cleaned.strip(".") or len(cleaned) > MAX_LABEL_LENGTH or not cleaned.isprintable():
         raise InvalidInput(
             f"A label is 1 to {MAX_LABEL_LENGTH} printable characters, and not only dots.",
@@ -49,4 +50,8 @@ def clean_label(label: str) -> str:
 
 def label_key(label: str) -> str:
     """What two labels share when they name the same class."""
-    return " ".join(label.split()).casefold()
+    return _tidy(label).casefold()
+
+
+def _tidy(label: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(label.split()))

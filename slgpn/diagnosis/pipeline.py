@@ -1,9 +1,17 @@
 """The one path from recordings to diagnoses, behind every interface and every reported figure."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from slgpn.diagnosis.answer import CONDITION_CODES, STATUS_CODES, Diagnosis, Status, condition_of
+from slgpn.diagnosis.answer import (
+    CONDITION_CODES,
+    STATUS_CODES,
+    Diagnosis,
+    Status,
+    condition_of,
+    disagreement,
+)
 from slgpn.diagnosis.observation import observe
 from slgpn.signals.evidence.result import Evidence
 from slgpn.signals.finding import Finding
@@ -29,7 +37,8 @@ def diagnose_all(
             verdicts = catalog.classifier.classify(seen.embeddings)
             rows = {member: row for row, member in enumerate(seen.usable)}
         for member, position in enumerate(seen.positions):
-            analysis, quality = seen.analyses[member], inspection.findings[member]
+            analysis = seen.analyses[member]
+            quality = inspection.findings[member] + analysis.findings
             levels, evidence = inspection.levels[member], analysis.evidence
             if verdicts is None or (row := rows.get(member)) is None:
                 status, cause = _obstacle(inspection.faults[member], analysis.insufficient)
@@ -38,6 +47,9 @@ def diagnose_all(
             nearest, reason = catalog.classes[verdicts.nearest[row]], verdicts.reasons[row]
             status = "unknown" if reason else "classified"
             condition = condition_of(status, reason, nearest.healthy, evidence)
+            if evidence is not None and not reason and (doubt := disagreement(nearest, evidence)):
+                quality += (doubt,)
+                evidence = replace(evidence, findings=(*evidence.findings, doubt))
             answers[position] = Diagnosis(
                 condition,
                 CONDITION_CODES[condition],

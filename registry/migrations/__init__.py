@@ -1,0 +1,1 @@
+"""Alembic migrations. `slgpn.registry.schema.migrate` runs them."""

@@ -1,0 +1,1 @@
+"""The plain values that the registry returns, the service sends and the client reads."""
