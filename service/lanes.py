@@ -1,0 +1,76 @@
+"""Where work runs: small jobs together on the event loop, heavy ones on a few threads."""
+
+import asyncio
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Generic, ParamSpec, TypeVar
+
+from slgpn.errors import Overloaded, Unavailable
+
+P = ParamSpec("P")
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+MAX_BATCH = 64
+
+
+class Lane:
+    """Threads for one kind of heavy work. A job that waited too long is dropped unstarted."""
+
+    def __init__(self, name: str, threads: int, max_wait_s: float) -> None:
+        self._pool, self._max_wait_s = ThreadPoolExecutor(threads, name), max_wait_s
+
+    async def run(self, work: Callable[P, Result], *args: P.args, **kwargs: P.kwargs) -> Result:
+        deadline = time.monotonic() + self._max_wait_s
+
+        def start() -> Result:
+            if time.monotonic() > deadline:
+                raise Overloaded("The service is too busy to start on this. Send it again later.")
+            return work(*args, **kwargs)
+
+        return await asyncio.get_running_loop().run_in_executor(self._pool, start)
+
+
+class Batcher(Generic[Job, Result]):
+    """Runs together whatever has already arrived. There is no timer, so a lone job never waits.
+
+    With a `lane`, jobs gather while its thread works on the batch before.
+    """
+
+    def __init__(
+        self, work: Callable[[Sequence[Job]], Sequence[Result]], lane: Lane | None = None
+    ) -> None:
+        self._work, self._lane = work, lane
+        self._waiting: list[tuple[Job, asyncio.Future[Result]]] = []
+        self._draining: asyncio.Task[None] | None = None
+
+    def submit(self, job: Job) -> asyncio.Future[Result]:
+        loop = asyncio.get_running_loop()
+        self._waiting.append((job, future := loop.create_future()))
+        if self._draining is None:
+            self._draining = loop.create_task(self._drain())
+        return future
+
+    async def _drain(self) -> None:
+        try:
+            while self._waiting:
+                batch, self._waiting = self._waiting[:MAX_BATCH], self._waiting[MAX_BATCH:]
+                await self._run(batch)
+        finally:
+            self._draining = None
+
+    async def _run(self, batch: list[tuple[Job, asyncio.Future[Result]]]) -> None:
+        jobs = [job for job, _ in batch]
+        try:
+            results = await self._lane.run(self._work, jobs) if self._lane else self._work(jobs)
+        except Exception as error:
+            for entry in batch:
+                if len(batch) > 1 and not isinstance(error, Unavailable):
+                    await self._run([entry])  # One job's failure is not the others'.
+                elif not entry[1].done():
+                    entry[1].set_exception(error)
+            return
+        for (_, future), result in zip(batch, results, strict=True):
+            if not future.done():
+                future.set_result(result)

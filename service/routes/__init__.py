@@ -1,0 +1,1 @@
+"""The routes. Each decodes, calls one operation and encodes."""
