@@ -3,7 +3,8 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Annotated, TypeAlias
+from datetime import datetime
+from typing import Annotated, TextIO, TypeAlias
 
 import typer
 
@@ -15,6 +16,11 @@ def print_json(value: object) -> None:
 
     options = orjson.OPT_INDENT_2 | orjson.OPT_SERIALIZE_NUMPY | orjson.OPT_UTC_Z
     sys.stdout.buffer.write(orjson.dumps(value, option=options) + b"\n")
+
+
+def print_line(text: str, *, file: TextIO | None = None) -> None:
+    """Users' text cannot move the cursor or forge a line."""
+    print(_cell(text), file=file)
 
 
 def print_table(
@@ -38,13 +44,18 @@ def _cell(value: object) -> str:
         return "-"
     if isinstance(value, bool):
         return "yes" if value else "no"
+    if isinstance(value, datetime):
+        return f"{value:%Y-%m-%d %H:%M:%S%z}"
     text = f"{value:.5g}" if isinstance(value, float) else str(value)
     return "".join(char if char.isprintable() else " " for char in text)
 
 
 @contextmanager
-def progress(description: str) -> Iterator[Callable[[int, int, str], None]]:
+def progress(description: str, *, quiet: bool = False) -> Iterator[Callable[[int, int, str], None]]:
     """Yields `report(done, total, detail)`. Off a terminal, it prints a line at each tenth."""
+    if quiet:
+        yield lambda done, total, detail: None
+        return
     from rich.console import Console
     from rich.markup import escape
     from rich.progress import Progress
