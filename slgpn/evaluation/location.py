@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
 from slgpn.diagnosis.classes import HEALTHY_LABELS, label_key
 from slgpn.evaluation.manifest import Entry
 from slgpn.signals.evidence.analysis import analyse
-from slgpn.signals.evidence.result import PARTS, Evidence, Location
+from slgpn.signals.evidence.result import PARTS, Evidence, Location, Part
 from slgpn.signals.recording import Recording
 from slgpn.signals.simulator import Defect, Machine, Steady, Varying, simulate
 
@@ -27,7 +28,7 @@ class Trial:
 
 @dataclass(frozen=True)
 class Tally:
-    """What was said of the segments with one true location. A healthy one is right with silence."""
+    """What the evidence said of some recordings. For a healthy one, no finding is right."""
 
     total: int
     right: int
@@ -35,6 +36,16 @@ class Tally:
     """A fault was found, with the true part among several candidates."""
     wrong: int
     """A fault was found, without the true part."""
+
+    @classmethod
+    def of(cls, verdicts: Sequence[tuple[Location, tuple[Part, ...]]]) -> Self:
+        """Count pairs of a true location and the candidates that were named."""
+        return cls(
+            total=len(verdicts),
+            right=sum(parts == (() if truth == "none" else (truth,)) for truth, parts in verdicts),
+            unresolved=sum(truth in parts and len(parts) > 1 for truth, parts in verdicts),
+            wrong=sum(bool(parts) and truth not in parts for truth, parts in verdicts),
+        )
 
 
 def true_location(entry: Entry) -> Location | None:
@@ -76,13 +87,7 @@ def locate_simulated(
 
 
 def tally(trials: Iterable[Trial], truth: Location) -> Tally:
-    said = [trial.evidence.candidates for trial in trials if trial.truth == truth]
-    return Tally(
-        total=len(said),
-        right=said.count(() if truth == "none" else (truth,)),
-        unresolved=sum(truth in parts and len(parts) > 1 for parts in said),
-        wrong=sum(bool(parts) and truth not in parts for parts in said),
-    )
+    return Tally.of([(truth, t.evidence.candidates) for t in trials if t.truth == truth])
 
 
 def aurocs(trials: Sequence[Trial], *, against_healthy: bool = False) -> dict[str, float]:

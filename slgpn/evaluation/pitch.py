@@ -8,6 +8,7 @@ import numpy as np
 from slgpn.diagnosis.answer import Diagnosis
 from slgpn.diagnosis.catalog import Catalog
 from slgpn.diagnosis.model import Model
+from slgpn.evaluation.location import Tally
 from slgpn.signals.evidence.result import Location
 from slgpn.signals.recording import Recording
 from slgpn.signals.simulator import Defect, Machine, Oscillating, simulate
@@ -45,12 +46,8 @@ class Score:
     nearest_right: int
     misled: int
     """Answered, with a wrong class."""
-    located: int
-    """The evidence alone names the true part, or nothing if there is none."""
-    unresolved: int
-    """The evidence names the true part among others."""
-    mislocated: int
-    """The evidence shows a fault, without the true part."""
+    evidence: Tally
+    """What the evidence alone says."""
 
 
 def run_machine(model: Model, seed: int, snr_db: float, *, n_query: int = 3) -> Iterator[Query]:
@@ -78,19 +75,15 @@ def run_machine(model: Model, seed: int, snr_db: float, *, n_query: int = 3) -> 
 
 
 def score(queries: Sequence[Query]) -> Score:
-    counts = np.zeros(6, int)
-    for query in queries:
-        truth, diagnosis = CLASSES[query.label], query.diagnosis
-        parts = diagnosis.evidence.candidates if diagnosis.evidence else ()
-        counts += [
-            diagnosis.fault_class == query.label,
-            diagnosis.nearest_class == query.label,
-            diagnosis.fault_class not in (None, query.label),
-            parts == (() if truth == "none" else (truth,)),
-            truth in parts and len(parts) > 1,
-            bool(parts) and truth not in parts,
-        ]
-    return Score(len(queries), *counts.tolist())
+    said = [(query.label, query.diagnosis) for query in queries]
+    shown = [(CLASSES[label], d.evidence.candidates if d.evidence else ()) for label, d in said]
+    return Score(
+        total=len(queries),
+        right=sum(diagnosis.fault_class == label for label, diagnosis in said),
+        nearest_right=sum(diagnosis.nearest_class == label for label, diagnosis in said),
+        misled=sum(diagnosis.fault_class not in (None, label) for label, diagnosis in said),
+        evidence=Tally.of(shown),
+    )
 
 
 def _motion(rng: np.random.Generator) -> Oscillating:

@@ -7,6 +7,7 @@ from slgpn.signals.evidence import combs, strokes
 from slgpn.signals.evidence.envelopes import MIN_WIDTH, Bands
 from slgpn.signals.evidence.patterns import patterns
 from slgpn.signals.evidence.result import PARTS, Analysis, Evidence
+from slgpn.signals.evidence.spectra import SEGMENT_TURNS
 from slgpn.signals.evidence.track import Track, follow
 from slgpn.signals.evidence.verdict import verdict
 from slgpn.signals.finding import Finding
@@ -23,20 +24,22 @@ ASSUMED_ORDER = 60.0
 MIN_TURNS = 4.5
 
 
-def analyse(recording: Recording, *, spectrum: bool = False) -> Analysis:
+def analyse(recording: Recording, *, spectrum: bool = False, locate: bool = True) -> Analysis:
     """Follow the motion and, given a bearing, look for its defects. Any doubt is a finding.
 
-    With `spectrum`, the evidence includes the envelope spectrum.
+    With `spectrum`, the evidence includes the envelope spectrum. Without `locate`, there is no
+    evidence, which saves nearly all of the time.
     """
     bearing, rpm = recording.bearing, recording.rpm
-    if (bearing is None and rpm is not None and rpm >= SLOW_RPM) or not recording.has_motion:
+    locate = locate and bearing is not None
+    if (not locate and rpm is not None and rpm >= SLOW_RPM) or not recording.has_motion:
         return Analysis(rpm)
     track = follow(recording)
     order = ASSUMED_ORDER if bearing is None else min(bearing.bpfo, bearing.bpfi)
     if insufficient := _too_little_motion(track, order):
-        evidence = None if bearing is None else _nothing(track, insufficient)
+        evidence = _nothing(track, insufficient) if locate else None
         return Analysis(track.rpm, None, insufficient, evidence, track.findings)
-    evidence = None if bearing is None else _locate(recording, bearing, track, order, spectrum)
+    evidence = _locate(recording, bearing, track, order, spectrum) if bearing and locate else None
     return Analysis(track.rpm, track.moving(recording), None, evidence, track.findings)
 
 
@@ -67,7 +70,7 @@ def _locate(
             Finding(
                 "too_short_for_evidence",
                 f"{longest:.3g} turns cannot resolve the fault orders. Record at least "
-                f"{needed * 60 / track.rpm:.3g} s, and better {32 * 60 / track.rpm:.3g} s.",
+                f"{needed * 60 / track.rpm:.3g} s, and better {SEGMENT_TURNS} turns.",
             ),
         )
     bands = Bands.carrying(fault_hz, recording.sample_rate)
@@ -93,7 +96,7 @@ def _locate(
 def _nothing(track: Track, cause: Finding) -> Evidence:
     return Evidence(
         "none",
-        dict.fromkeys(PARTS, -combs.THRESHOLDS["outer"]),
+        dict.fromkeys(PARTS, -combs.THRESHOLD),
         dict.fromkeys(PARTS, 0.0),
         rpm=track.rpm,
         findings=(cause, *track.findings),

@@ -1,52 +1,61 @@
 """The search on a turning shaft: combs of harmonics and sidebands in the envelope spectra."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from slgpn.signals.arrays import Floats
 from slgpn.signals.evidence.envelopes import Bands
 from slgpn.signals.evidence.patterns import RPM_TOLERANCE, Match, Pattern, Search
 from slgpn.signals.evidence.result import Part
+from slgpn.signals.evidence.shaft import LOW_HARMONICS, on_harmonic, true_speed, without_shaft
 from slgpn.signals.evidence.spectra import Spectra, order_spectra
 from slgpn.signals.evidence.track import Track
 from slgpn.signals.recording import Recording
 
-# Healthy bearings show the inner race's order most often, so it needs the most.
-THRESHOLDS: dict[Part, float] = {"outer": 6.0, "inner": 8.5, "ball": 6.0, "cage": 6.0}
-# The mean and standard deviation of log(1 + power) for noise of mean power 1.
-NOISE_MEAN, NOISE_SPREAD = 0.596, 0.42
-SHAFT_HARMONICS = 5
-SHAFT_THRESHOLD = 5.0
-SHAFT_CEILING = 30.0
-# A shaft line covers this many resolved lines to each side, and this share of its order.
-SHAFT_LINES, SHAFT_WANDER = 1.25, 0.001
+THRESHOLD, BALL_THRESHOLD = 6.0, 6.5
+# Sound races often show BPFI faintly, the more so the longer the recording. So its threshold rises
+# from the common one to INNER_THRESHOLD between these numbers of turns.
+INNER_THRESHOLD, INNER_TURNS = 8.5, (15.0, 45.0)
+# The standard deviation of log(1 + power) for noise of mean power 1.
+NOISE_SPREAD = 0.42
+# What a pattern counts for if it does not fit the shaft's speed.
+SECOND_LOOK = 0.65
 # A defect rings in many bands, while noise is high in one: their mean counts beside the best.
 BEST_BAND, ALL_BANDS = 0.7, 0.48
+# Healthy bearings have faint lines at their fault orders, so bands that keep lines need more.
+LINE_HANDICAP = 5.5
 
 
 def search(recording: Recording, track: Track, bands: Bands, patterns: list[Pattern]) -> Search:
     top_order = max(p.order * p.harmonics for p in patterns) * (1 + RPM_TOLERANCE + 0.025) + 3
-    spectra = order_spectra(recording, track, bands, max(top_order, SHAFT_HARMONICS + 1))
-    shaft, tolerance = (1.0, 0.0) if recording.rpm is None else _shaft_speed(spectra)
-    surprise = _surprise(spectra, None if tolerance else shaft) * bands.trust[:, None]
-    matches = [_fit(pattern, surprise, spectra, shaft, tolerance) for pattern in patterns]
-    return Search(
-        matches, THRESHOLDS, spectra.envelopes, spectra.bins_per_order, spectra.turns, shaft
+    spectra = order_spectra(recording, track, bands, max(top_order, LOW_HARMONICS + 1))
+    shaft = 1.0 if recording.rpm is None else true_speed(spectra, patterns)
+    surprise = _surprise(spectra, shaft)
+    inner = float(np.interp(spectra.turns, INNER_TURNS, (THRESHOLD, INNER_THRESHOLD)))
+    limits: dict[Part, float] = {
+        "outer": THRESHOLD,
+        "inner": inner,
+        "ball": BALL_THRESHOLD,
+        "cage": THRESHOLD,
+    }
+    races = {p.part: p.order for p in patterns if p.part in ("outer", "inner")}
+    hidden = tuple(
+        part for part, order in races.items() if on_harmonic(np.array(order), spectra.turns)
     )
 
+    def fit(shaft: float | None, trust: float = 1.0) -> Search:
+        fits = [_fit(pattern, surprise, spectra, bands, shaft) for pattern in patterns]
+        matches = [replace(match, z=trust * match.z) for match in fits]
+        powers, scale = spectra.envelopes, spectra.bins_per_order
+        return Search(matches, limits, powers, scale, spectra.turns, shaft or 1.0, hidden)
 
-def _shaft_speed(spectra: Spectra) -> tuple[float, float]:
-    """The true speed over the stated one, from the shaft's own lines, and what doubt remains."""
-    step = 0.5 / (spectra.bins_per_order * SHAFT_HARMONICS)
-    trials = 1 + np.linspace(-RPM_TOLERANCE, RPM_TOLERANCE, 2 * int(RPM_TOLERANCE / step) + 3)
-    bins = spectra.bins(np.arange(1, SHAFT_HARMONICS + 1)[:, None] * trials)
-    # The ceiling keeps one strong line of a defect from passing as the shaft's.
-    envelopes = np.log1p(np.minimum(spectra.envelopes[:, bins], SHAFT_CEILING)).mean(axis=0)
-    plain = np.log1p(np.minimum(spectra.plain[bins], 10 * SHAFT_CEILING))
-    levels = envelopes + plain - 2 * NOISE_MEAN
-    best = int(levels.sum(axis=0).argmax())
-    if levels[:, best].sum() < SHAFT_THRESHOLD:
-        return 1.0, RPM_TOLERANCE
-    return float(trials[best]), 0.0
+    first = fit(shaft)
+    if first.found or shaft is None:
+        return first
+    # A glaring pattern a little further off means a misread speed, or an inexact geometry.
+    second = fit(None, SECOND_LOOK)
+    return second if second.found else first
 
 
 def _surprise(spectra: Spectra, shaft: float | None) -> Floats:
@@ -55,10 +64,8 @@ def _surprise(spectra: Spectra, shaft: float | None) -> Floats:
     The logarithm makes many modest lines outweigh one tall one, and a band that is full of other
     machinery's lines is judged against those.
     """
-    levels = np.log1p(spectra.envelopes)
-    orders = np.arange(levels.shape[1]) / spectra.bins_per_order / (shaft or 1)
-    reach = np.minimum(SHAFT_LINES / spectra.turns + SHAFT_WANDER * orders, 0.4)
-    masked = (np.abs(orders - np.rint(orders)) < reach) & ((orders < 0.5) | (shaft is not None))
+    powers, masked = without_shaft(spectra, shaft)
+    levels = np.log1p(powers)
     free = levels[:, ~masked]
     levels -= free.mean(axis=1, keepdims=True)
     levels /= np.maximum(free.std(axis=1, keepdims=True), NOISE_SPREAD)
@@ -66,18 +73,22 @@ def _surprise(spectra: Spectra, shaft: float | None) -> Floats:
 
 
 def _fit(
-    pattern: Pattern, surprise: Floats, spectra: Spectra, shaft: float, tolerance: float
+    pattern: Pattern, surprise: Floats, spectra: Spectra, bands: Bands, shaft: float | None
 ) -> Match:
-    trials = shaft * pattern.trials(tolerance, 1 / (spectra.bins_per_order * pattern.harmonics))
+    step = 1 / (spectra.bins_per_order * pattern.harmonics)
+    trials = shaft * pattern.trials(0, step) if shaft else pattern.trials(RPM_TOLERANCE, step)
     harmonic, sideband, weight = np.array(pattern.teeth).T
-    spacing = pattern.spacing * (trials / pattern.order if tolerance else shaft)
+    spacing = pattern.spacing * (shaft or trials / pattern.order)
     bins = spectra.bins(harmonic[:, None] * trials + sideband[:, None] * spacing)
     # Teeth that fall on one line, as in a short recording, must not count it twice.
     nominal = np.abs(harmonic * pattern.order + sideband * pattern.spacing)
     overlap = np.sinc(np.minimum(np.abs(nominal[:, None] - nominal) * spectra.turns, 1)) ** 2
     z = np.einsum("btc,t->bc", surprise[:, bins], weight / np.sqrt(weight @ overlap @ weight))
-    joint = BEST_BAND * z.max(axis=0) + ALL_BANDS * z.mean(axis=0)
-    best = int(joint.argmax())
-    return Match(
-        pattern, pattern.trust * float(joint[best]), float(trials[best]), int(z[:, best].argmax())
-    )
+    matches = []
+    for rows, handicap in ((~bands.keeps_lines, 0.0), (bands.keeps_lines, LINE_HANDICAP)):
+        joint = BEST_BAND * z[rows].max(axis=0) + ALL_BANDS * z[rows].mean(axis=0)
+        best = int(joint.argmax())
+        band = int(np.where(rows, z[:, best], -np.inf).argmax())
+        score = pattern.trust * float(joint[best]) - handicap
+        matches.append(Match(pattern, score, float(trials[best]), band))
+    return max(matches, key=lambda match: match.z)

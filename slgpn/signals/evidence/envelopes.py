@@ -9,18 +9,19 @@ from typing import Self
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from slgpn.signals.arrays import Doubles, Floats
-from slgpn.signals.evidence.smoothing import local_median, quick_size, taper
+from slgpn.signals.arrays import Doubles, Floats, Mask
+from slgpn.signals.evidence.smoothing import local_median, padded_rfft, quick_size, taper
 from slgpn.signals.recording import Recording
 
+SPLITS = (1, 2, 4, 8)
+MAX_LINE_SPLIT = 4
 # A band is at least this many times as wide as the fault frequency that it has to carry.
 MIN_WIDTH = 2.0
 BLOCK_S = 2.0
 MIN_BLOCK_POINTS, MAX_BLOCK_POINTS = 2**12, 2**17
 MARGIN = 0.025
 WHITENING_BINS = 100
-LINE_CEILING = 8.0
-LINE_TRUST = 0.55
+LINE_CEILING = 16.0
 
 
 @dataclass(frozen=True)
@@ -30,29 +31,28 @@ class Level:
     split: int
     keeps_lines: bool = False
     """Most levels keep only each frequency's phase, which stops gear and inverter tones from
-    beating in the envelope. That also hides a defect that hardly slips, so some keep lines, cut to
-    LINE_CEILING times the noise around them. What those show counts only LINE_TRUST as much."""
-
-
-LEVELS = (Level(1), Level(2), Level(4), Level(8), Level(1, True), Level(4, True))
+    beating in the envelope. That also hides a defect that hardly slips, so one keeps lines, cut to
+    LINE_CEILING times the noise around them."""
 
 
 @dataclass(frozen=True)
 class Bands:
     levels: tuple[Level, ...]
     edges_hz: tuple[tuple[float, float], ...]
-    trust: Floats
+    keeps_lines: Mask
 
     @classmethod
     def carrying(cls, fault_hz: float, sample_rate: float) -> Self:
         """The bands that can hold impacts at `fault_hz`. There may be none."""
         top = sample_rate / 2
-        levels = tuple(level for level in LEVELS if top / level.split >= MIN_WIDTH * fault_hz)
+        splits = [split for split in SPLITS if top / split >= MIN_WIDTH * fault_hz]
+        lines = [Level(min(split, MAX_LINE_SPLIT), keeps_lines=True) for split in splits[-1:]]
+        levels = (*map(Level, splits), *lines)
         rows = [(level, step / 2) for level in levels for step in range(2 * level.split - 1)]
         return cls(
             levels,
             tuple((top * at / level.split, top * (at + 1) / level.split) for level, at in rows),
-            np.array([LINE_TRUST if level.keeps_lines else 1 for level, _ in rows], np.float32),
+            np.array([level.keeps_lines for level, _ in rows], bool),
         )
 
 
@@ -90,15 +90,17 @@ def _standardise(block: Floats) -> Floats:
 
 
 def _envelopes(block: Floats, levels: tuple[Level, ...]) -> Iterator[Floats]:
-    spectrum = np.fft.rfft(block)[:-1]
-    size = np.abs(spectrum).astype(np.float32, copy=False) + np.float32(1e-20)
+    spectrum = padded_rfft(block, len(block))[:-1]
+    size = np.abs(spectrum) + np.float32(1e-20)
     phases = spectrum * (1 / size)
     lines = phases * np.minimum(size / local_median(size, WHITENING_BINS), LINE_CEILING)
     for level in levels:
         width = len(spectrum) // level.split
         parts = sliding_window_view(lines if level.keeps_lines else phases, width)[:: width // 2]
-        envelope = np.abs(np.fft.ifft(parts * taper(width, 0.2), width * 5 // 4))
-        yield envelope / (envelope.mean(axis=1, keepdims=True) + 1e-20) - 1
+        envelope = np.abs(np.fft.ifft(parts * taper(width, 0.2), norm="ortho"))
+        envelope /= envelope.mean(axis=1, keepdims=True) + 1e-20
+        envelope -= 1
+        yield envelope
 
 
 def _integrate(rows: Floats, cuts: Doubles) -> Floats:
@@ -107,5 +109,5 @@ def _integrate(rows: Floats, cuts: Doubles) -> Floats:
     place = cuts * length
     left = np.minimum(place.astype(np.intp), length - 1)
     rest = (left + 1 - place).astype(np.float32)
-    total = np.cumsum(rows, axis=1)[:, left] - rows[:, left] * rest
+    total = np.cumsum(rows, axis=1).take(left, axis=1) - rows.take(left, axis=1) * rest
     return np.asarray(np.diff(total, axis=1) / length, np.float32)

@@ -60,6 +60,16 @@ class Search:
     """The travel over which a line was followed."""
     shaft: float = 1.0
     """The shaft's true speed over its stated one."""
+    hidden: tuple[Part, ...] = ()
+    """The races whose order cannot be resolved from a harmonic of the shaft."""
+
+    @property
+    def winner(self) -> Match:
+        return max(self.matches, key=lambda match: match.z)
+
+    @property
+    def found(self) -> bool:
+        return self.winner.z >= self.thresholds[self.winner.pattern.part]
 
 
 def patterns(bearing: Bearing) -> list[Pattern]:
@@ -76,7 +86,9 @@ def patterns(bearing: Bearing) -> list[Pattern]:
         Pattern("inner", bearing.bpfi, inner_slip, 1, _comb(5), trust=0.9),
         Pattern("inner", bearing.bpfi, inner_slip, 1, _comb(5, 0.5)),
         Pattern("ball", 2 * bearing.bsf, BALL_SLIP, bearing.ftf, _comb(3, 0.5, 0.5) + bursts),
+        Pattern("ball", 2 * bearing.bsf, BALL_SLIP, bearing.ftf, _comb(5), trust=0.8),
         Pattern("cage", bearing.ftf, CAGE_SLIP, 0, _comb(12), trust=0.8),
+        Pattern("cage", bearing.ftf, CAGE_SLIP, 0, _comb(30), trust=0.8),
     ]
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from slgpn.signals.arrays import Doubles, Floats, Indices
 from slgpn.signals.evidence.envelopes import Bands, demodulate
-from slgpn.signals.evidence.smoothing import local_median, quick_size, taper
+from slgpn.signals.evidence.smoothing import local_median, padded_rfft, quick_size, taper
 from slgpn.signals.evidence.track import Track
 from slgpn.signals.recording import Recording
 
@@ -61,7 +61,7 @@ def order_spectra(recording: Recording, track: Track, bands: Bands, top_order: f
         way = np.linspace(offset, offset + turns, cells + 1) * (1 if stretch.forward else -1)
         rows = np.vstack(demodulate(recording, bands, stretch.when(stretch.turns[0] + way)))
         rows -= rows.mean(axis=1, keepdims=True)
-        power += np.abs(np.fft.rfft(rows * window, PADDING * cells)[:, :count]) ** 2
+        power += np.abs(padded_rfft(rows * window, PADDING * cells)[:, :count]) ** 2
     floor = local_median(power, round(PADDING * max(FLOOR_ORDERS * turns, MIN_FLOOR_LINES)))
     # The Wilson-Hilferty ratio of median to mean, for an average of noise powers.
     power *= (1 - 1 / (9 * len(segments))) ** 3 / (floor + 1e-20)

@@ -15,7 +15,7 @@ from slgpn.signals.arrays import Floats
 from slgpn.signals.evidence.envelopes import Bands, demodulate
 from slgpn.signals.evidence.patterns import RPM_TOLERANCE, Match, Pattern, Search
 from slgpn.signals.evidence.result import PARTS
-from slgpn.signals.evidence.smoothing import local_median, quick_size
+from slgpn.signals.evidence.smoothing import local_median, padded_rfft, quick_size
 from slgpn.signals.evidence.track import Track
 from slgpn.signals.recording import Recording
 
@@ -46,7 +46,9 @@ class _Piece:
 
 def search(recording: Recording, track: Track, bands: Bands, patterns: list[Pattern]) -> Search:
     cells_per_turn = CELLS_PER_PASS * max(pattern.order for pattern in patterns)
-    groups = _group(_pieces(recording, track, bands, cells_per_turn))
+    pieces = _pieces(recording, track, bands, cells_per_turn)
+    # A tacho tells no direction, so its strokes cannot be laid over each other.
+    groups = _group(pieces) if recording.tach is None else [[piece] for _, piece in pieces]
     span = max((_span(group) for group in groups), default=CELLS_PER_PASS)
     size = quick_size(PADDING * span)
     bins_per_order, turns = size / cells_per_turn, span / cells_per_turn
@@ -57,8 +59,8 @@ def search(recording: Recording, track: Track, bands: Bands, patterns: list[Patt
         for pattern in plain
         if pattern.order * turns >= MIN_CYCLES
     }
-    z = {p: np.zeros((len(bands.trust), len(orders))) for p, orders in trials.items()}
-    powers = np.zeros((len(bands.trust), size * HARMONICS // CELLS_PER_PASS), np.float32)
+    z = {p: np.zeros((len(bands.edges_hz), len(orders))) for p, orders in trials.items()}
+    powers = np.zeros((len(bands.edges_hz), size * HARMONICS // CELLS_PER_PASS), np.float32)
     counts = [sum(piece.values.shape[1] for piece in group) for group in groups]
     for group, count in zip(groups, counts, strict=True):
         spectrum, share = _spectrum(group, size), count / sum(counts)
@@ -70,7 +72,6 @@ def search(recording: Recording, track: Track, bands: Bands, patterns: list[Patt
             z[pattern] += math.sqrt(share) * (best - BEST_OF_NOISE)
     matches = []
     for pattern, scores in z.items():
-        scores *= bands.trust[:, None]
         band, trial = divmod(int(scores.argmax()), scores.shape[1])
         matches.append(Match(pattern, float(scores.max()), float(trials[pattern][trial]), band))
     return Search(matches, dict.fromkeys(PARTS, THRESHOLD), powers, bins_per_order, turns)
@@ -120,7 +121,7 @@ def _spectrum(group: list[_Piece], size: int) -> NDArray[np.complex64]:
     for piece in group:
         profile[:, np.arange(piece.first - middle, piece.stop - middle)] += piece.values
         energy = energy + np.square(piece.values).sum(axis=1, keepdims=True)
-    spectrum = np.fft.rfft(profile)
+    spectrum = padded_rfft(profile, size) * math.sqrt(size)
     # Cells shorter than a band's ringing are not independent, which lifts the floor.
     power = np.abs(spectrum[:, : size * HARMONICS // CELLS_PER_PASS]) ** 2
     floor = np.maximum(local_median(power, power.shape[1] // 3) / math.log(2), energy)

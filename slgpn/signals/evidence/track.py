@@ -16,7 +16,11 @@ MAX_KNOTS = 2**19
 SETTLED = 0.08
 # A trace whose speed changes by more than this at every width holds only noise.
 NOISE = 0.4
-MAX_REACH = 256
+MAX_REACH_S = 1.5
+# A slower trace cannot show a reversal well, and is used as it is.
+MIN_ANGLE_RATE_HZ = 5.0
+# Larger steps of a wrapped trace may be steps the other way round.
+MAX_WRAPPED_STEP_DEGREES = 150.0
 # Below this share of its typical speed, the shaft counts as standing.
 STANDSTILL = 0.25
 # Left out at each start and stop, where the drive takes up its backlash and the brake acts.
@@ -25,6 +29,11 @@ SETTLING_S = 0.25
 MAX_MISSING_PULSES = 4
 PULSE_NEIGHBOURS = 9
 MIN_COVERAGE = 0.9
+COARSE_ANGLE = Finding(
+    "angle_too_coarse",
+    f"The angle is sampled too slowly to follow the shaft well, so a fault may be missed. Log it "
+    f"at {MIN_ANGLE_RATE_HZ:g} Hz or more, and at least three times a turn.",
+)
 
 
 @dataclass(frozen=True)
@@ -83,7 +92,7 @@ def follow(recording: Recording) -> Track:
         return Track((), 0.0, 0.0, findings)
     inside = times[(times > 0) & (times < duration)]
     inside = inside[:: math.ceil((len(inside) + 1) / MAX_KNOTS)]
-    knots = np.unique([max(times[0], 0), *inside, min(times[-1], duration)])
+    knots = np.unique(np.concatenate([np.clip(times[[0, -1]], 0, duration), inside]))
     return _split(knots, np.interp(knots, times, turns), findings)
 
 
@@ -132,7 +141,8 @@ def _from_tach(
     # The shaft was already turning before the first pulse, and goes on after the last.
     times = np.pad(times, 1, "reflect", reflect_type="odd")
     turns = np.pad(np.cumsum(np.append(0, counts)), 1, "reflect", reflect_type="odd")
-    if min(times[-1], duration) - max(times[0], 0) < MIN_COVERAGE * duration:
+    covered = min(times[-1], duration) - max(times[0], 0)
+    if covered < MIN_COVERAGE * duration or pulses[max(len(pulses) - 3, 0)] > 2 * duration:
         findings.append(_uncovered("tach", pulses[0], pulses[-1], duration, "the unit, seconds"))
     return times, turns / pulses_per_rev, tuple(findings)
 
@@ -147,26 +157,29 @@ def _from_angle(
         return np.empty(0), np.empty(0), tuple(findings)
     wrapped = np.ptp(degrees) <= 361
     degrees = degrees[: math.ceil(duration * rate) + 2]
+    leaps = False
     if wrapped:
         degrees = degrees.copy()
         degrees[1:] -= 360 * np.cumsum(np.rint(np.diff(degrees) / 360))
+        leaps = bool(np.mean(np.abs(np.diff(degrees)) > MAX_WRAPPED_STEP_DEGREES) > 0.02)
+    if leaps or rate < MIN_ANGLE_RATE_HZ:
+        findings.append(COARSE_ANGLE)
     block = max(min(int(rate / KNOT_RATE_HZ), len(degrees) // 8), len(degrees) // MAX_KNOTS, 1)
     knots = degrees[: len(degrees) // block * block].reshape(-1, block).mean(axis=1)
-    # A median of three drops a lone glitch, and leaves a steady rise or fall as it is.
-    before, after = knots[:-2], knots[2:]
-    knots[1:-1] = np.clip(knots[1:-1], np.minimum(before, after), np.maximum(before, after))
-    turns = np.pad(_smooth(knots) / 360, 2, "reflect", reflect_type="odd")
+    if rate / block >= MIN_ANGLE_RATE_HZ and len(knots) >= 8:
+        knots = _smooth(knots, min(MAX_REACH_S * rate / block, len(knots) / 8))
+    turns = np.pad(knots / 360, 2, "reflect", reflect_type="odd")
     times = (np.arange(-2, len(knots) + 2) * block + (block - 1) / 2) / rate
     return times, turns, tuple(findings)
 
 
-def _smooth(trace: Doubles) -> Doubles:
+def _smooth(trace: Doubles, max_reach: float) -> Doubles:
     """Smooth no more than the encoder's noise, steps and held values need."""
-    best, least, reach = trace, math.inf, 1
-    if len(trace) < 8:
-        return trace
-    finer = trace
-    while reach <= min(MAX_REACH, len(trace) // 8):
+    # A median of three drops a lone glitch, and leaves a steady rise or fall as it is.
+    before, after = trace[:-2], trace[2:]
+    trace[1:-1] = np.clip(trace[1:-1], np.minimum(before, after), np.maximum(before, after))
+    best, finer, least, reach = trace, trace, math.inf, 1
+    while reach <= max_reach:
         coarser = local_mean(local_mean(trace, reach), reach)
         speed = np.diff(finer)
         change = float(np.linalg.norm(speed - np.diff(coarser)) / (np.linalg.norm(speed) + 1e-30))

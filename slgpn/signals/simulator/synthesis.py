@@ -1,7 +1,7 @@
 """From a machine, a defect and a motion to the samples that a sensor would give."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,7 +30,7 @@ def simulate(
     *,
     duration: float = 2.0,
     sample_rate: float = 12_000.0,
-    seed: int = 0,
+    seed: int | Sequence[int] = 0,
 ) -> Recording:
     """A recording with its motion and bearing. Equal arguments give equal samples.
 
@@ -45,7 +45,8 @@ def simulate(
     motion = motion or Steady(machine.rpm)
     # Each defect has a stream of its own, so that two classes never share their noise.
     stream = [] if defect is None else [*defect.part.encode(), defect.seed]
-    rng = np.random.default_rng([machine.seed, 3, seed, *stream])
+    seeds = seed if isinstance(seed, Sequence) else [seed]
+    rng = np.random.default_rng([machine.seed, 3, *seeds, *stream])
     length = round(duration * sample_rate)
     path = motion.path(duration, rng)
     times = np.arange(fft.next_fast_len(length, real=True)) / sample_rate

@@ -1,0 +1,129 @@
+"""The figures of docs/evidence.md and docs/pitch-bearings.md.
+
+python -m benchmarks.physics location cwru/manifest.csv cwru-fan-end/manifest.csv hit/manifest.csv
+python -m benchmarks.physics simulated
+python -m benchmarks.physics pitch
+python -m benchmarks.physics speed
+"""
+
+import argparse
+import resource
+import time
+from dataclasses import astuple
+from pathlib import Path
+from statistics import mean
+
+import numpy as np
+
+from slgpn.diagnosis.catalog import Catalog
+from slgpn.diagnosis.model import Model
+from slgpn.evaluation import pitch
+from slgpn.evaluation.location import SEGMENT_S, aurocs, locate, locate_simulated, tally
+from slgpn.evaluation.manifest import read_manifest
+from slgpn.signals.evidence.analysis import analyse
+from slgpn.signals.evidence.result import PARTS
+from slgpn.signals.recording import MAX_POINTS, Recording
+from slgpn.signals.simulator.presets import PRESETS
+
+TALLY = ("Recordings", "Right", "Among candidates", "Wrong finding")
+
+
+def row(*cells):
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def header(*cells):
+    print()
+    row(*cells)
+    row(*["---"] * len(cells))
+
+
+def share(count, total):
+    return f"{count} ({100 * count / total:.0f}%)"
+
+
+def on_manifests(options):
+    sets = {
+        path.resolve().parent.name: locate(read_manifest(path), duration=options.duration)
+        for path in options.manifests
+    }
+    pooled = [trial for trials in sets.values() for trial in trials]
+    header("Set", "Truth", *TALLY)
+    for name, trials in [*sets.items(), ("all", pooled)]:
+        for truth in ("none", *PARTS):
+            if (counts := tally(trials, truth)).total:
+                row(name, truth, *astuple(counts))
+    header("Set", "Label with a miss", *TALLY)
+    for name, trials in sets.items():
+        for label, truth in sorted({(trial.label, trial.truth) for trial in trials}):
+            counts = tally([trial for trial in trials if trial.label == label], truth)
+            if counts.right < counts.total:
+                row(name, label, *astuple(counts))
+    header("Set", "Against", "AUROC by part", "Macro")
+    for name, trials in [*sets.items(), ("all", pooled)]:
+        for against in ("all others", "healthy"):
+            if areas := aurocs(trials, against_healthy=against == "healthy"):
+                parts = ", ".join(f"{part} {area:.3f}" for part, area in areas.items())
+                row(name, against, parts, f"{mean(areas.values()):.3f}")
+
+
+def on_simulated(options):
+    header("Truth", *TALLY)
+    for truth in ("none", *PARTS):
+        count = options.machines if truth == "none" else options.machines // 10
+        row(truth, *astuple(tally(locate_simulated(truth, count), truth)))
+
+
+def on_pitch(options):
+    model = Model.load(options.bundle)
+    seeds = range(pitch.FIRST_UNSEEN_SEED, pitch.FIRST_UNSEEN_SEED + options.machines)
+    classes = ("Answered and right", "Nearest class right", "Misled")
+    header("SNR (dB)", "Queries", *classes, "Evidence: right", "among candidates", "wrong")
+    for snr_db in options.snr_db:
+        score = pitch.score([q for seed in seeds for q in pitch.run_machine(model, seed, snr_db)])
+        right = (share(count, score.total) for count in (score.right, score.nearest_right))
+        row(f"{snr_db:g}", score.total, *right, score.misled, *astuple(score.evidence)[1:])
+
+
+def on_long_recordings(_):
+    """The work does not depend on what the samples hold, so they are noise."""
+    catalog, bearing, rate = Catalog.from_bundle(), PRESETS["generator"].bearing, 51_200
+    header("Points", "Evidence (CPU s)", "Whole diagnosis (CPU s)", "Peak memory of the process")
+    for length in (60 * rate, MAX_POINTS):
+        noise = np.random.default_rng(0).standard_normal(length, np.float32)
+        recording = Recording(noise, rate, rpm=1500, bearing=bearing)
+        times = [_cpu_seconds(job, recording) for job in (analyse, catalog.diagnose)]
+        megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
+        row(f"{length:,}", *(f"{seconds:.2f}" for seconds in times), f"{megabytes:.0f} MB")
+
+
+def _cpu_seconds(job, recording):
+    start = time.process_time()
+    job(recording)
+    return time.process_time() - start
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    commands = parser.add_subparsers(required=True)
+
+    def command(name, run):
+        added = commands.add_parser(name)
+        added.set_defaults(run=run)
+        return added
+
+    real = command("location", on_manifests)
+    real.add_argument("manifests", type=Path, nargs="+")
+    real.add_argument("--duration", type=float, default=SEGMENT_S)
+    command("simulated", on_simulated).add_argument("--machines", type=int, default=1000)
+    swinging = command("pitch", on_pitch)
+    swinging.add_argument("--machines", type=int, default=5)
+    swinging.add_argument("--snr-db", type=float, nargs="+", default=[-25, -20, -15, -10, -5, 0])
+    swinging.add_argument("--bundle", type=Path)
+    command("speed", on_long_recordings)
+    options = parser.parse_args()
+    options.run(options)
+
+
+if __name__ == "__main__":
+    main()
