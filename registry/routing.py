@@ -15,7 +15,7 @@ from slgpn.records.assets import Sensor
 from slgpn.records.submission import Submission
 from slgpn.signals.files.names import unit_key
 from slgpn.signals.finding import Finding
-from slgpn.signals.recording import Recording
+from slgpn.signals.recording import Recording, unwrapped
 
 DEFAULT_CATALOG = "default"
 
@@ -58,7 +58,7 @@ def as_seen_by(sensor: Sensor | None, recording: Recording) -> Recording:
     if recording.rpm is not None:
         return replace(recording, rpm=recording.rpm * ratio)
     if recording.angle is not None:
-        return replace(recording, angle=np.unwrap(recording.angle, period=360) * ratio)
+        return replace(recording, angle=unwrapped(recording.angle) * ratio)
     assert recording.tach is not None
     assert recording.pulses_per_rev is not None
     # Pulses at the bearing's own whole count a turn: the same motion, at about the same density.
@@ -110,7 +110,7 @@ def _mean_rpm(recording: Recording) -> float | None:
         turns = (len(recording.tach) - 1) / recording.pulses_per_rev
         return 60 * turns / float(recording.tach[-1] - recording.tach[0])
     if recording.angle is not None and recording.angle_rate:
-        turns = float(np.ptp(np.unwrap(recording.angle, period=360))) / 360
+        turns = float(np.ptp(unwrapped(recording.angle))) / 360
         # A swinging bearing is judged by its travel, which the analysis does.
         return 60 * turns * recording.angle_rate / (len(recording.angle) - 1) if turns > 1 else None
     return recording.rpm

@@ -19,6 +19,7 @@ from slgpn.service import logs
 from slgpn.service.access import is_loopback
 from slgpn.service.app import create_app
 from slgpn.service.metrics import SHARED_FOLDER
+from slgpn.service.protocol import Protocol
 from slgpn.service.site import Site
 from slgpn.settings import Settings, read_secret
 
@@ -39,8 +40,7 @@ def serve(settings: Settings) -> None:
     options: dict[str, Any] = {
         "host": settings.host,
         "port": settings.port,
-        # httptools drops the body of a request that asks for an upgrade, as Java's client does.
-        "http": "zttp",
+        "http": Protocol,
         "ws": "none",
         "log_config": None,
         "access_log": False,

@@ -97,8 +97,13 @@ class Recording:
         if angle is not None and self.angle_rate is not None:
             count = max(math.ceil((end - begin) * self.angle_rate), 2)
             positions = begin * self.angle_rate + np.arange(count)
-            angle = np.interp(positions, np.arange(len(angle)), np.unwrap(angle, period=360))
+            angle = np.interp(positions, np.arange(len(angle)), unwrapped(angle))
         return replace(self, samples=self.samples[start:stop], tach=tach, angle=angle)
+
+
+def unwrapped(angle: Doubles) -> Doubles:
+    """Undo an encoder's wrap at a full turn. A trace that spans more is cumulative already."""
+    return np.unwrap(angle, period=360) if np.ptp(angle) <= 361 else angle
 
 
 def check_rate(rate: float | None, field: str) -> None:

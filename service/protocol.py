@@ -1,0 +1,24 @@
+"""The HTTP parser.
+
+It is zttp: httptools drops the body of a request that offers an upgrade, as Java's client does
+on every request, and h11 is about half as fast.
+"""
+
+from uvicorn.protocols.http.zttp_impl import ZttpProtocol
+
+from slgpn.api.problem import MEDIA_TYPE, Problem
+from slgpn.service.responses import CODES, encode
+
+DETAIL = (
+    "This is not valid HTTP, or its URL or headers are too long. Send a long tach or angle in a "
+    "JSON body or a form."
+)
+
+
+class Protocol(ZttpProtocol):
+    def send_400_response(self, msg: str) -> None:
+        """What never reaches the application is still refused with a problem document."""
+        body = encode(Problem.new(400, DETAIL, CODES[400]))
+        head = f"content-type: {MEDIA_TYPE}\r\ncontent-length: {len(body)}\r\nconnection: close"
+        self.transport.write(f"HTTP/1.1 400 Bad Request\r\n{head}\r\n\r\n".encode() + body)
+        self.transport.close()
