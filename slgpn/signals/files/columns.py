@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from slgpn.signals.files.channels import check_points
 
 BLOCK_CHARS = 2**18
 SECONDS_A_DAY = 86_400
-_CLOCK = re.compile(r"(?:[\d./-]{8,10}[T ] ?)?(\d\d?):(\d\d):(\d\d(?:[.,]\d+)?) ?(?:Z|[+-][\d:]+)?")
+_MINUTE = re.compile(r"\s*(?:[\d./-]{8,10}[T ] ?)?(\d\d?):(\d\d):")
 # Swapped, not replaced: beside decimal commas, a point marks thousands and must not parse.
 _SWAP_MARKS = str.maketrans(",.", ".,")
 
@@ -46,10 +47,21 @@ class Dialect:
 
 def clock_seconds(cell: str) -> float | None:
     """The seconds since midnight in a cell such as `2025-03-01T12:00:00.125Z`."""
-    match = _CLOCK.fullmatch(cell.strip())
-    if match is None:
+    split = cell.find(":") + 4
+    minute = _minute(cell[:split]) if split < 40 else None
+    if minute is None:
         return None
-    return int(match[1]) * 3600 + int(match[2]) * 60 + float(match[3].replace(",", "."))
+    seconds = cell[split:].partition("+")[0].partition("-")[0].rstrip("Z ")
+    try:
+        return minute + float(seconds.replace(",", "."))
+    except ValueError:
+        return None
+
+
+@lru_cache(maxsize=16)
+def _minute(text: str) -> int | None:
+    match = _MINUTE.fullmatch(text)
+    return None if match is None else int(match[1]) * 3600 + int(match[2]) * 60
 
 
 def is_blank(line: str, cells: Sequence[str]) -> bool:

@@ -160,8 +160,9 @@ def _header(preamble: Sequence[str], kinds: str, dialect: Dialect) -> tuple[list
             cells.pop()
         is_note = any(
             kind == NUMBER and dialect.number(cell) is not None
-            for cell, kind in zip(cells, kinds, strict=False)
+            for cell, kind in zip(cells, kinds.ljust(len(cells), NUMBER), strict=False)
         ) or (len(cells) == 1 and re.search(r"[:=]\s*[^\s(\[]", line))
+        is_note = is_note or (bool(cells) and cells[0].endswith(":"))
         too_wide = dialect.separator is None and len(cells) > len(kinds)
         fits = len(kinds) <= len(cells) <= MAX_COLUMNS and not too_wide
         rows.append((cells, fits and not is_note))

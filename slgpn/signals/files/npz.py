@@ -41,7 +41,8 @@ def restore(variables: list[Variable], max_points: int) -> Recording | None:
     channels.check_points(max(variable.size for variable in variables), max_points)
     arrays = {name: variable.load() for name, variable in by_name.items()}
     fields: dict[str, Any] = {
-        name: array.item() if array.ndim == 0 else array for name, array in arrays.items()
+        name: array.item() if array.size == 1 and name != "samples" else array
+        for name, array in arrays.items()
     }
     if "bearing" in fields:
         fields["bearing"] = Bearing(*arrays["bearing"].tolist())

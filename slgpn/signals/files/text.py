@@ -20,9 +20,10 @@ from slgpn.signals.files.channels import (
     truncated,
 )
 from slgpn.signals.files.columns import Body
-from slgpn.signals.files.layout import CLOCK, NUMBER, PREVIEW_CHARS, Layout, detect
+from slgpn.signals.files.layout import CLOCK, NUMBER, PREVIEW_CHARS, PREVIEW_LINES, Layout, detect
 
 MAX_BYTES_A_ROW = 256
+MAX_OTHER_LINES = 10_000
 _NOTE = re.compile(r'[#%\s"]*([^\W\d][^:=\t;,"]{0,60})[:=\t;,"][:=\t;,"\s]*(.{1,100}?)[\t;,"\s]*')
 _BARE_NOTE = re.compile(r"[#%\s]*([^\W\d]\D{0,60}) (\d.{0,40})")
 _QUANTITY = re.compile(r"(\d+(?:[.,]\d+)?(?:[eE][+-]?\d{1,3})?)[\s,;]*(\D*)")
@@ -48,15 +49,15 @@ def check_size(size: int, max_points: int) -> None:
 
 
 def least_rows(data: bytes) -> int:
-    """A quick lower bound on the rows of samples, which allows for empty lines between them."""
-    return max(data.count(b"\n"), data.count(b"\r") // 2) // 2 - 1000
+    """A quick lower bound on the rows of samples, which allows for a header and empty lines."""
+    return data.count(b"\n") - 2 * data.count(b"\n\n") - data.count(b"\n\r") - MAX_OTHER_LINES
 
 
 def channels(data: bytes, max_points: int) -> list[Channel]:
     data = _unfold_single_row(data, max_points)
     layout = detect(data)
     _check_last_line(data, layout)
-    notes = _notes(layout.preamble)
+    notes = _notes([line for line in layout.preamble if layout.dialect.split(line) != layout.names])
     clocks = frozenset(column for column, kind in enumerate(layout.kinds) if kind == CLOCK)
     body = Body(data, layout.dialect, len(layout.preamble), len(layout.kinds), clocks)
     meanings = [_meaning(layout, column) for column in range(body.width)]
@@ -113,7 +114,7 @@ def _meaning(layout: Layout, column: int) -> str | None:
     if len(steps) < 7 or min(steps) < 0 or rising < len(steps) / 2:
         return None if meaning == "frequency" and rising < len(steps) / 2 else meaning
     unit = names.unit_key(layout.units[column] or names.split_unit(name)[1] or "")
-    if meaning == "frequency" or unit in names.HERTZ:
+    if meaning == "frequency" or name == "f" or unit in names.HERTZ:
         return "frequency"
     if unit in names.LEVELS:
         return None
@@ -161,7 +162,7 @@ def _rate(meaning: str, text: str, unit: str | None) -> timing.Rate | None:
 
 def _unfold_single_row(data: bytes, max_points: int) -> bytes:
     """If all samples stand in one row at the end, the same file with them in a column."""
-    if data.count(b"\n", 0, PREVIEW_CHARS) > 400:
+    if data.count(b"\n", 0, PREVIEW_CHARS) > PREVIEW_LINES:
         return data
     trimmed = data.rstrip()
     start = max(trimmed.rfind(b"\n"), trimmed.rfind(b"\r")) + 1

@@ -156,8 +156,10 @@ def _check_steps(axis: Doubles, mean_step: float) -> float:
 
 
 def _last_digit(values: Doubles) -> float:
-    """The value of the last decimal place that `values` use, at most 1."""
-    for places in range(10):
+    """The value of the last decimal place that `values` use."""
+    if (values == values.round()).all():
+        return float(np.gcd.reduce(values.astype(np.int64)))
+    for places in range(1, 10):
         scaled = values * 10.0**places
         if np.abs(scaled - scaled.round()).max() <= 1e-6 + np.abs(scaled).max() * 2.0**-51:
             return 10.0**-places

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import pyuff
 from scipy.io import loadmat, wavfile
 
 from slgpn.errors import InvalidInput
@@ -50,6 +51,13 @@ def test_a_field_file_gives_its_samples(real_data, name, arguments, count, rate,
 def test_a_field_file_that_cannot_be_used_says_why(real_data, name, channel, cause):
     with pytest.raises(InvalidInput, match=cause):
         read(real_data / "formats" / name, channel=channel)
+
+
+@pytest.mark.parametrize("pattern", ["*ascii.uff", "*_bin.uff", "binary*", "time-history*"])
+def test_universal_files_match_pyuff(real_data, pattern):
+    (path,) = (real_data / "formats/uff").glob(pattern)
+    expected = pyuff.UFF(str(path)).read_sets(0)["data"]
+    np.testing.assert_array_equal(read(path).samples, expected.astype(np.float32))
 
 
 def test_cwru_channels_match_scipy(real_data):

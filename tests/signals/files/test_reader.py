@@ -1,4 +1,5 @@
 import numpy as np
+import polars as pl
 import pytest
 
 from benchmarks import sample_files
@@ -111,6 +112,22 @@ def test_a_matrix_has_a_channel_for_each_long_side(transpose):
 def test_a_spectrum_is_refused(data):
     with pytest.raises(UnreadableFile, match="is a spectrum"):
         read(data, sample_rate=RATE_HZ)
+
+
+def test_dates_in_whole_microseconds_give_the_rate_and_show_a_gap():
+    times = np.datetime64("2025-03-01") + (np.arange(600) / 0.1024).astype("timedelta64[us]")
+    table = pl.DataFrame({"recorded": times, "accel": SIGNAL})
+    assert read(written(table.write_parquet)).sample_rate == 102_400
+    with pytest.raises(UnreadableFile, match="gap in time after sample 300"):
+        read(written(pl.concat([table[:300], table[301:]]).write_parquet))
+
+
+def test_each_dataset_of_a_universal_file_is_a_channel():
+    data = sample_files.binary_uff(SIGNAL) + sample_files.uff(-SIGNAL)
+    np.testing.assert_allclose(read(data, channel=1).samples, SIGNAL, rtol=1e-6)
+    np.testing.assert_allclose(read(data, channel=2).samples, -SIGNAL, rtol=1e-6)
+    with pytest.raises(InvalidInput, match="fits several channels"):
+        read(data, channel="accel")
 
 
 def test_lvm_segments_are_joined_unless_time_passes_between_them():

@@ -49,6 +49,8 @@ STATING_THE_RATE = {
     "note just above": "Sample rate:,1000\n" + BODY,
     "note in kilohertz": "# Sampling frequency = 1 kHz\n" + COLUMN,
     "note of the step": "dt [ms];1,0000\n" + COLUMN.replace(".", ","),
+    "unit column first": "unit,time,accel\n" + each_line(lambda line: "T7," + line, BODY),
+    "clock with a zone": each_line(lambda line: "12:00:0" + line.replace(",", "+01:00,"), BODY),
     "rate column": "accel,sample_rate\n" + each_line(lambda line: line + ",1000", COLUMN),
     "clock": "stamp,accel\n" + each_line(lambda line: "2025-03-01 12:00:0" + line, BODY),
 }
@@ -107,6 +109,7 @@ def test_a_damaged_cell_is_located_and_not_echoed(row, cell, timed):
         (TABLE + BODY, "runs backwards after sample 60"),
         (TABLE.replace(ROWS[30], ROWS[30].replace(",", ",7,")), "Line 32 does not have"),
         (TABLE.replace("time", "Frequency (Hz)"), "is a spectrum"),
+        (TABLE.replace("time", "f"), "is a spectrum"),
         ("X Axis Unit:\tHz\n" + COLUMN, "is a spectrum"),
         ("Sample Rate: 2000\n" + TABLE, "states 2000 Hz, but its times give 1000 Hz"),
         ("Block Size: 64\n" + TABLE, "holds 60 of the 64 samples"),
@@ -143,6 +146,10 @@ def test_one_lost_sample_is_found(rate, style, lost):
     times = np.delete(np.arange(1100) / rate, lost)
     with pytest.raises(UnreadableFile, match=f"gap in time after sample {lost:,}\\."):
         read(with_times(map(style.format, times.tolist())))
+
+
+def test_a_note_just_above_the_samples_is_not_their_header():
+    assert read(("Unit:,mm/s\n" + BODY).encode()).unit == "mm/s"
 
 
 def test_times_since_1970_give_the_rate():

@@ -118,6 +118,11 @@ def test_an_archive_is_refused_before_it_is_unpacked():
     assert peak < 1e6
 
 
+def test_a_text_with_too_many_lines_is_refused_before_it_is_parsed():
+    with pytest.raises(TooLarge):  # Parsing would stop at the word.
+        read(b"1\n2\n" * 500 + b"word\n" + b"1\n2\n" * 60_000, sample_rate=100, max_points=100_000)
+
+
 def test_a_matrix_too_large_to_unpack_is_refused():
     def write(stream):
         with zipfile.ZipFile(stream, "w") as archive, archive.open("x.npy", "w") as member:
