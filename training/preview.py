@@ -1,12 +1,15 @@
 """A backbone on the serving path before it is exported."""
 
 from collections.abc import Mapping, Sequence
+from copy import copy
+from dataclasses import replace
 
 import torch
 
 from slgpn.diagnosis.bundle import Bundle, ModelCard
 from slgpn.diagnosis.catalog import Catalog
 from slgpn.diagnosis.model import Model
+from slgpn.diagnosis.packing import calibrated
 from slgpn.diagnosis.session import Session
 from slgpn.signals.arrays import Floats
 from slgpn.signals.recording import Recording
@@ -29,7 +32,11 @@ def enrol(model: Model, classes: Mapping[str, Sequence[Recording]]) -> Catalog:
     catalog = Catalog(model, sample_rate=model.bundle.sample_rate)
     for label, recordings in classes.items():
         catalog = catalog.enroll(label, recordings)
-    return catalog
+    # As in a trained bundle, the classes set the scale of an embedding that has none of its own.
+    calibration = calibrated(model.bundle.calibration, [entry.samples for entry in catalog.classes])
+    scaled = copy(model)
+    scaled.bundle = replace(model.bundle, calibration=calibration)
+    return catalog.changed(model=scaled)
 
 
 class _TorchSession(Session):

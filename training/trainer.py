@@ -3,11 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 
-from slgpn.diagnosis.bundle import Bundle, BundleClass, ModelCard
+from slgpn.diagnosis.bundle import Bundle, ModelCard
 from slgpn.diagnosis.catalog import Catalog
-from slgpn.diagnosis.classes import HEALTHY_LABELS, label_key
 from slgpn.diagnosis.model import Model
-from slgpn.diagnosis.observation import embed_samples
+from slgpn.diagnosis.packing import SAMPLE_WINDOWS, with_classes
 from slgpn.diagnosis.session import Device, runtime
 from slgpn.evaluation.manifest import Entry
 from slgpn.training.backbones import Backbone
@@ -23,7 +22,6 @@ from slgpn.training.validation import Validation
 
 CLASS_SAMPLES = 64
 """The most samples that a class of a bundle keeps."""
-SAMPLE_WINDOWS = 1
 TEST_WINDOWS = 200
 
 
@@ -77,7 +75,7 @@ def train_bundle(
     empty = Bundle(graph, kind.front_end, kind.calibration, card, dataset.rate)
     trained_on = {label: split.train for label, split in splits.items()}
     bundle = _with_classes(empty, dataset, trained_on)
-    scores = _score(bundle, dataset)
+    scores = score_classes(bundle, dataset)
     # A short recording that was held out whole may be a third of all that is known of a fault.
     enrolled = {label: split.enrolled for label, split in splits.items()}
     if any(len(enrolled[label]) > len(trained_on[label]) for label in splits):
@@ -120,17 +118,14 @@ def _screen(dataset: Dataset) -> tuple[dict[str, Split], list[str]]:
 
 
 def _with_classes(empty: Bundle, dataset: Dataset, rows: Mapping[str, Sequence[Entry]]) -> Bundle:
-    model, classes = Model(empty), []
-    for label, entries in rows.items():
-        segments = dataset.segments(entries, windows=SAMPLE_WINDOWS, count=CLASS_SAMPLES)
-        samples = {sample.id: sample for sample in embed_samples(segments, model, dataset.rate)}
-        stated = entries[0].healthy
-        healthy = label_key(label) in HEALTHY_LABELS if stated is None else stated
-        classes.append(BundleClass(label, healthy, tuple(samples.values())))
-    return replace(empty, classes=tuple(classes))
+    recordings = {
+        label: dataset.segments(entries, windows=SAMPLE_WINDOWS, count=CLASS_SAMPLES)
+        for label, entries in rows.items()
+    }
+    return with_classes(empty, recordings, {label: rows[label][0].healthy for label in rows})
 
 
-def _score(bundle: Bundle, dataset: Dataset) -> list[ClassScore]:
+def score_classes(bundle: Bundle, dataset: Dataset) -> list[ClassScore]:
     """Doubted rows are tested too, so that leaving hard ones out cannot flatter the score."""
     catalog, scores = Catalog.from_model(Model(bundle)), []
     for label, split in dataset.classes.items():

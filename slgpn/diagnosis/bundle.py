@@ -7,6 +7,7 @@ The JSON member lists the SHA-256 of every other one. Nothing in it is pickled.
 import hashlib
 import io
 import json
+import math
 import zipfile
 import zlib
 from dataclasses import asdict, dataclass, field
@@ -30,8 +31,16 @@ INDEX, GRAPH = "bundle.json", "embedder.onnx"
 class Calibration:
     """The classifier's settings that depend on the embedder."""
 
-    radius: float = 6.0
-    """How many times a class's own spread a query may lie from it."""
+    unit: float = 1.0
+    """The step in the embedding that counts as much as a factor of e in a band's power."""
+    drift: float = 1.0
+    """What turns 1 / precision into the variance, in those units, that a new speed brings."""
+    is_spectrum: bool = False
+    """Whether the embedding is a log spectrum, whose level and tilt say little of the class."""
+
+    def __post_init__(self) -> None:
+        if not (0 < self.unit < math.inf and 0 < self.drift < math.inf):
+            raise ValueError("A calibration's scales are finite and above 0.")
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,15 @@
 """Recordings as a model sees them."""
 
-import io
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from slgpn.signals.arrays import Floats, Indices
+from slgpn.signals.arrays import Floats, Indices, Mask
+
+_HEADER_BYTES = 4
+_SCALARS = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,28 +22,35 @@ class Embeddings:
     """The length behind each row, at the catalog's rate."""
     rpm: Floats
     """NaN where no motion was given."""
+    located: Floats
+    """What the envelope analysis found: see `slgpn.diagnosis.agreement`."""
+    coverage: Floats
+    """The share of the spectrum's bands, from the lowest up, that resampling left as they were."""
 
     def __len__(self) -> int:
         return len(self.vectors)
 
-    def __getitem__(self, rows: slice | Indices) -> Self:
-        return type(self)(*(getattr(self, field.name)[rows] for field in fields(self)))
+    def __getitem__(self, rows: slice | Indices | Mask) -> Self:
+        return type(self)(*(column[rows] for column in self._columns()))
+
+    def _columns(self) -> tuple[Floats, ...]:
+        return self.vectors, self.precisions, self.points, self.rpm, self.located, self.coverage
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
         if len(parts) == 1:
             return parts[0]
-        return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
+        columns = zip(*(part._columns() for part in parts), strict=True)
+        return cls(*(np.concatenate(column) for column in columns))
 
     def to_bytes(self) -> bytes:
-        """The stored form, in bundles and in the registry."""
-        table = np.column_stack([self.points, self.rpm, self.vectors, self.precisions])
-        buffer = io.BytesIO()
-        np.save(buffer, table.astype("<f4"))
-        return buffer.getvalue()
+        """The stored form, in bundles and in the registry: the dimension, then float32 rows."""
+        table = np.column_stack(self._columns()).astype("<f4")
+        return self.vectors.shape[1].to_bytes(_HEADER_BYTES, "little") + table.tobytes()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
-        table = np.load(io.BytesIO(data))
-        vectors, precisions = np.split(table[:, 2:], 2, axis=1)
-        return cls(vectors, precisions, table[:, 0], table[:, 1])
+        """Raises ValueError unless `data` holds whole rows."""
+        dim = int.from_bytes(data[:_HEADER_BYTES], "little")
+        table = np.frombuffer(data, "<f4", offset=_HEADER_BYTES).reshape(-1, 2 * dim + _SCALARS)
+        return cls(table[:, :dim], table[:, dim : 2 * dim], *table[:, 2 * dim :].T)

@@ -7,14 +7,17 @@ from typing import Self
 
 import numpy as np
 
+from slgpn.diagnosis.agreement import finding_code
 from slgpn.diagnosis.bundle import Bundle, shipped_bundle
 from slgpn.diagnosis.embeddings import Embeddings
 from slgpn.diagnosis.prototypes import gaussian_prototype
 from slgpn.diagnosis.session import Device, Session
 from slgpn.errors import InvalidBundle
-from slgpn.signals.arrays import Floats
+from slgpn.signals.arrays import Doubles, Floats
 from slgpn.signals.evidence.result import Analysis
 from slgpn.signals.features import features
+
+DB_PER_NAT = 10 / np.log(10)
 
 
 class Model:
@@ -33,9 +36,15 @@ class Model:
             raise InvalidBundle(f"Cannot read {path}: {error.strerror}.") from error
         return cls(Bundle.from_bytes(data), device=device)
 
-    def embed(self, signals: Floats, analyses: Sequence[Analysis]) -> Embeddings:
-        """One row for each of the standardised `signals` (n, length), at the catalog's rate."""
-        inputs = features(signals, self.bundle.front_end)
+    def embed(
+        self, signals: Floats, analyses: Sequence[Analysis], *, bandwidth: float = 1.0
+    ) -> Embeddings:
+        """One row for each of the standardised `signals` (n, length), at the catalog's rate.
+
+        They are true up to `bandwidth`, a share of half that rate.
+        """
+        front_end = self.bundle.front_end
+        inputs = features(signals, front_end)
         count, frames, width = inputs.shape
         vectors, precisions = self.session.run(inputs.reshape(-1, width))
         if frames > 1:
@@ -43,6 +52,21 @@ class Model:
             vectors, precisions = gaussian_prototype(
                 vectors.reshape(shape), precisions.reshape(shape)
             )
-        points = np.full(count, signals.shape[1], np.float32)
-        rpm = np.array([analysis.rpm for analysis in analyses], np.float32)
-        return Embeddings(vectors, precisions, points, rpm)
+        points, coverage = signals.shape[1], min(bandwidth / front_end.reach, 1)
+        facts = [(points, each.rpm, finding_code(each.evidence), coverage) for each in analyses]
+        return Embeddings(vectors, precisions, *np.array(facts, np.float32).T)
+
+    def spectrum(self, embeddings: Embeddings) -> Floats | None:
+        """Levels (n, bands) in dB about their mean: the spectrum as the embedder leaves it.
+
+        None where the embedding is not a spectrum.
+        """
+        if not self.bundle.calibration.is_spectrum:
+            return None
+        levels = embeddings.vectors * np.float32(DB_PER_NAT / self.bundle.calibration.unit)
+        return np.asarray(levels - levels.mean(axis=1, keepdims=True))
+
+    def band_frequencies(self, embeddings: Embeddings, rate: float) -> Doubles:
+        """The centres in Hz of the bands of `spectrum`, in a catalog that works at `rate`."""
+        centres = self.bundle.front_end.band_centres(rate)
+        return np.asarray(centres.reshape(embeddings.vectors.shape[1], -1).mean(axis=1))

@@ -1,15 +1,18 @@
 """What the ONNX graph is fed. Training and serving share this one function."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy import fft
 
-from slgpn.signals.arrays import Floats
+from slgpn.signals.arrays import Doubles, Floats
 
-POWER_FLOOR = 1e-7
+POWER_FLOOR = 1e-6
+"""Against a signal of unit variance: 60 dB down."""
+BINS_PER_BAND = 2
+CHUNK_FRAMES = 128
 
 
 @dataclass(frozen=True)
@@ -18,23 +21,70 @@ class FrontEnd:
 
     kind: Literal["spectrum", "waveform"] = "spectrum"
     window: int = 1024
-    bands: int = 112
+    bands: int = 240
+    """These end at 15/16 of half the rate. Above that, an anti-alias filter leaves little."""
 
     @property
     def width(self) -> int:
         return self.bands if self.kind == "spectrum" else self.window
 
+    @property
+    def reach(self) -> float:
+        """Where the bands end, as a share of half the rate."""
+        return 2 * BINS_PER_BAND * self.bands / self.window
+
+    def band_centres(self, rate: float) -> Doubles:
+        """In Hz."""
+        return ((np.arange(self.bands) + 0.5) * BINS_PER_BAND + 0.5) * rate / self.window
+
 
 def features(signals: Floats, front_end: FrontEnd) -> Floats:
-    """Turn standardised `signals` (n, length) into graph inputs (n, frames, width)."""
+    """Turn standardised `signals` (n, length) into graph inputs (n, frames, width).
+
+    The spectrum averages power before it takes the logarithm, so that a rare impact counts with
+    all of its energy. Its mean level is then removed.
+    """
     window = front_end.window
     if front_end.kind == "waveform":
-        return np.ascontiguousarray(sliding_window_view(signals, window, axis=1)[:, ::window])
-    frames = sliding_window_view(signals, window, axis=1)[:, :: window // 2]
-    ramp = np.minimum(np.arange(window) + 0.5, np.arange(window)[::-1] + 0.5) / (window / 4)
-    taper = (np.sin(np.pi / 2 * np.minimum(ramp, 1)) ** 2).astype(np.float32)
-    spectrum = fft.rfft(frames * taper)[..., 1 : 1 + 4 * front_end.bands]
-    power = (spectrum.real**2 + spectrum.imag**2).mean(axis=1) / window
-    levels: Floats = np.log(power.reshape(len(signals), 1, -1, 4).mean(axis=-1) + POWER_FLOOR)
-    levels -= levels.mean(axis=-1, keepdims=True)
+        return np.ascontiguousarray(_frames(signals, window, window))
+    frames = _frames(signals, window, window // 2)
+    count = frames.shape[1]
+    if count == 1:
+        power = _band_power(frames, front_end)
+    else:
+        power = np.zeros((len(signals), 1, front_end.bands), np.float32)
+        for start in range(0, count, CHUNK_FRAMES):
+            chunk = _band_power(frames[:, start : start + CHUNK_FRAMES], front_end)
+            power += chunk.sum(axis=1, keepdims=True) / count
+    power += POWER_FLOOR
+    levels: Floats = np.log(power, out=power)
+    levels -= levels.sum(axis=-1, keepdims=True) / front_end.bands
     return levels
+
+
+def _frames(signals: Floats, window: int, max_hop: int) -> Floats:
+    """A view (n, frames, window) of evenly spaced frames that reach from end to end."""
+    slack = signals.shape[1] - window
+    if slack == 0:
+        return signals[:, None]
+    hops = -(-slack // max_hop)
+    return sliding_window_view(signals, window, axis=1)[:, :: slack // hops]
+
+
+def _band_power(frames: Floats, front_end: FrontEnd) -> Floats:
+    spectrum = np.fft.rfft(frames * _taper(front_end.window))
+    parts = spectrum[..., 1 : 1 + BINS_PER_BAND * front_end.bands].view(np.float32)
+    squares = np.square(parts).reshape(*frames.shape[:2], front_end.bands, -1)
+    power: Floats = squares @ _BAND_MEAN
+    return power
+
+
+_BAND_MEAN = np.full(2 * BINS_PER_BAND, 1 / BINS_PER_BAND, np.float32)
+
+
+@cache
+def _taper(window: int) -> Floats:
+    """Tukey's window with a flat middle half, scaled so that white noise has power near 1."""
+    position = np.arange(window) + 0.5
+    ramp = np.minimum(np.minimum(position, position[::-1]) / (window / 4), 1)
+    return np.asarray(np.sin(np.pi / 2 * ramp) ** 2 / np.sqrt(window), np.float32)

@@ -1,28 +1,66 @@
-"""The default backbone: the log spectrum, with a learned residual and precision."""
+"""The default backbone: a learned filter on the log spectrum, and the trust due to each band."""
 
+from importlib import resources
+
+import numpy as np
+import torch
 from torch import Tensor, nn
-from torch.nn.functional import softplus
+from torch.nn.functional import conv2d, pad, softplus
 
+from slgpn.diagnosis.bundle import Calibration
 from slgpn.signals.features import FrontEnd
 from slgpn.training.backbones.base import Backbone
+from slgpn.training.recipe import Recipe
 
-HIDDEN = 64
+CHANNELS = 8
+FIRST_KERNEL, KERNEL = 10, 5
+# Distances between classes are then near 10, where the softmax of Eq. 19 still has a gradient.
+UNIT = 0.125
+PRECISION_GAIN = 5.0
+WEIGHTS = resources.files("slgpn.training.backbones").joinpath("spectral.npz")
 
 
 class SpectralBackbone(Backbone):
-    """Untrained, it is the plain spectrum with equal precisions."""
+    """Convolutions along frequency damp the lines that move with speed and keep the resonances.
+
+    The embedding is still a log spectrum. Its precision is the inverse of the variance that
+    another speed brings to each band. The weights start as `slgpn.training.pretrain` left them;
+    without `pretrained`, this is the plain spectrum with equal precisions.
+    """
 
     name = "spectral"
     front_end = FrontEnd("spectrum")
-    dim = front_end.width
+    dim = front_end.width // 2
+    recipe = Recipe(episodes=400, learning_rate=3e-4)
+    calibration = Calibration(unit=UNIT, is_spectrum=True)
+    position: Tensor
 
-    def __init__(self) -> None:
+    def __init__(self, *, pretrained: bool = True) -> None:
         super().__init__()
-        self.body = nn.Sequential(nn.Linear(self.front_end.width, HIDDEN), nn.ReLU())
-        self.head = nn.Linear(HIDDEN, 2 * self.dim)
-        nn.init.zeros_(self.head.weight)
-        nn.init.zeros_(self.head.bias)
+        self.first = nn.Conv2d(1, CHANNELS, (1, FIRST_KERNEL))
+        self.middle = nn.Conv2d(CHANNELS, CHANNELS, (1, KERNEL), padding=(0, KERNEL // 2))
+        self.head = nn.Conv2d(CHANNELS, 2, (1, KERNEL), padding=(0, KERNEL // 2))
+        self.slope = nn.Parameter(torch.zeros(1))
+        """How much more the high bands are trusted than the low ones."""
+        for weight in self.head.parameters():
+            nn.init.zeros_(weight)
+        position = torch.linspace(0.03, 1, self.dim).log()
+        self.register_buffer("position", position - position.mean(), persistent=False)
+        if pretrained:
+            with WEIGHTS.open("rb") as file:
+                self.load_state_dict({k: torch.tensor(v) for k, v in np.load(file).items()})
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor]:
-        residual, raw_precision = self.head(self.body(features)).chunk(2, dim=1)
-        return (features + residual) / 4, 1 + softplus(raw_precision)
+        margin = FIRST_KERNEL // 2 - 1
+        padded = pad(features[:, None, None, :], (margin, margin, 0, 0), mode="replicate")
+        # Kernels that sum to zero see the spectrum's local shape, whatever its level.
+        kernels = self.first.weight - self.first.weight.mean(dim=-1, keepdim=True)
+        maps = conv2d(padded, kernels, self.first.bias, stride=(1, 2)).relu()
+        residual, trust = self.head(self.middle(maps).relu()).flatten(1).chunk(2, dim=1)
+        embedding = UNIT * (self.plain(features) + residual)
+        return embedding, 1 + PRECISION_GAIN * softplus(trust + self.slope * self.position)
+
+    @staticmethod
+    def plain(features: Tensor) -> Tensor:
+        """The log spectrum in the embedding's bands."""
+        return (features[..., ::2] + features[..., 1::2]) / 2
