@@ -1,5 +1,6 @@
 """A manifest: a CSV file with one labelled recording a row."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -86,7 +87,8 @@ def write_manifest(entries: Iterable[Entry], folder: str | PathLike[str]) -> Pat
         manifest.parent.mkdir(parents=True, exist_ok=True)
         for number, entry in enumerate(entries, start=1):
             recording = entry.recording
-            name = f"{number:05d}-{recording.fingerprint}.npz"
+            hint = re.sub("[^A-Za-z0-9]+", "_", entry.label)[:40]
+            name = f"{number:05d}-{hint}.npz"
             with manifest.with_name(name).open("xb") as file:
                 file.write(npz.to_bytes(recording))
             rows.append(

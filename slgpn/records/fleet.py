@@ -13,7 +13,9 @@ OPTIONAL = ("sample_rate", "unit", "speed_ratio", "min_rpm", *ORDERS, *GEOMETRY)
 
 def read_fleet(data: bytes) -> list[Sensor]:
     sensors = []
-    for row in read_rows(data, required=["name", "catalog"], optional=OPTIONAL):
+    for row in read_rows(
+        data, required=["name", "catalog"], optional=OPTIONAL, text=["name", "catalog", "unit"]
+    ):
         try:
             sensors.append(_sensor(row))
         except SlgpnError as error:
