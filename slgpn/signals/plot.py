@@ -4,6 +4,7 @@ import warnings
 from os import PathLike
 from pathlib import Path
 from textwrap import fill
+from typing import Literal
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -106,7 +107,7 @@ def _envelope(axes: Axes, evidence: Evidence) -> None:
     for part, order in spectrum.fault_orders.items():
         name, colour = MARKS[part]
         lines = order * np.arange(1, MARKED_HARMONICS + 1)
-        style = "solid" if part in evidence.candidates else "dotted"
+        style: Literal["solid", "dotted"] = "solid" if part in evidence.candidates else "dotted"
         axes.vlines(
             lines, 0, top, colors=colour, linestyles=style, lw=1, label=f"{name} {order:.4g}"
         )

@@ -7,7 +7,7 @@ from slgpn.signals.evidence import combs, strokes
 from slgpn.signals.evidence.envelopes import MIN_WIDTH, Bands
 from slgpn.signals.evidence.patterns import patterns
 from slgpn.signals.evidence.result import PARTS, Analysis, Evidence
-from slgpn.signals.evidence.spectra import SEGMENT_TURNS
+from slgpn.signals.evidence.spectra import FLOOR_ORDERS, SEGMENT_TURNS
 from slgpn.signals.evidence.track import Track, follow
 from slgpn.signals.evidence.verdict import verdict
 from slgpn.signals.finding import Finding
@@ -61,7 +61,8 @@ def _too_little_motion(track: Track, order: float) -> Finding | None:
 def _locate(
     recording: Recording, bearing: Bearing, track: Track, order: float, spectrum: bool
 ) -> Evidence:
-    fault_hz = max(bearing.bpfo, bearing.bpfi, 2 * bearing.bsf) * track.rpm / 60
+    # The noise floor has to be level over some orders, however low the bearing's own are.
+    fault_hz = max(bearing.bpfo, bearing.bpfi, 2 * bearing.bsf, FLOOR_ORDERS) * track.rpm / 60
     longest = max(stretch.travel for stretch in track.stretches)
     needed = max(MIN_TURNS, MIN_PASSES / order)
     if longest < needed and track.rpm >= SLOW_RPM:
@@ -73,18 +74,20 @@ def _locate(
                 f"{needed * 60 / track.rpm:.3g} s, and better {SEGMENT_TURNS} turns.",
             ),
         )
-    bands = Bands.carrying(fault_hz, recording.sample_rate)
+    method, harmonics = (
+        (combs.search, 1) if longest >= needed else (strokes.search, strokes.HARMONICS)
+    )
+    bands = Bands.carrying(harmonics * fault_hz, recording.sample_rate)
     if not bands.levels:
         return _nothing(
             track,
             Finding(
                 "rate_too_low_for_evidence",
-                f"At {track.rpm:.6g} rpm this bearing's impacts come at up to {fault_hz:.6g} Hz, "
-                f"which needs a sample rate of {2 * MIN_WIDTH * fault_hz:.6g} Hz or more. Check "
-                "the speed, and that the bearing is given in shaft orders.",
+                f"At {track.rpm:.6g} rpm this bearing needs a sample rate of at least "
+                f"{2 * MIN_WIDTH * harmonics * fault_hz:.6g} Hz. Check the speed, and that the "
+                "bearing is given in shaft orders.",
             ),
         )
-    method = combs.search if longest >= needed else strokes.search
     search = method(recording, track, bands, patterns(bearing))
     if not search.matches:
         message = "Each movement is too short to show a fault order. Record longer strokes."

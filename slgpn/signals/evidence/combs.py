@@ -6,7 +6,7 @@ import numpy as np
 
 from slgpn.signals.arrays import Floats
 from slgpn.signals.evidence.envelopes import Bands
-from slgpn.signals.evidence.patterns import RPM_TOLERANCE, Match, Pattern, Search
+from slgpn.signals.evidence.patterns import BALL_SLIP, RPM_TOLERANCE, Match, Pattern, Search
 from slgpn.signals.evidence.result import Part
 from slgpn.signals.evidence.shaft import LOW_HARMONICS, on_harmonic, true_speed, without_shaft
 from slgpn.signals.evidence.spectra import Spectra, order_spectra
@@ -28,7 +28,7 @@ LINE_HANDICAP = 5.5
 
 
 def search(recording: Recording, track: Track, bands: Bands, patterns: list[Pattern]) -> Search:
-    top_order = max(p.order * p.harmonics for p in patterns) * (1 + RPM_TOLERANCE + 0.025) + 3
+    top_order = max(p.order * p.harmonics for p in patterns) * (1 + RPM_TOLERANCE + BALL_SLIP) + 3
     spectra = order_spectra(recording, track, bands, max(top_order, LOW_HARMONICS + 1))
     shaft = 1.0 if recording.rpm is None else true_speed(spectra, patterns)
     surprise = _surprise(spectra, shaft)
@@ -44,8 +44,10 @@ def search(recording: Recording, track: Track, bands: Bands, patterns: list[Patt
         part for part, order in races.items() if on_harmonic(np.array(order), spectra.turns)
     )
 
+    testable = [pattern for pattern in patterns if pattern.repeats_in(spectra.turns)]
+
     def fit(shaft: float | None, trust: float = 1.0) -> Search:
-        fits = [_fit(pattern, surprise, spectra, bands, shaft) for pattern in patterns]
+        fits = [_fit(pattern, surprise, spectra, bands, shaft) for pattern in testable]
         matches = [replace(match, z=trust * match.z) for match in fits]
         powers, scale = spectra.envelopes, spectra.bins_per_order
         return Search(matches, limits, powers, scale, spectra.turns, shaft or 1.0, hidden)

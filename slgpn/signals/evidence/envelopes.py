@@ -76,8 +76,8 @@ def demodulate(recording: Recording, bands: Bands, edges: Doubles) -> tuple[Floa
         cuts = (np.clip(points[low : high + 1], begin, end) - start) / len(block)
         rows = [*_envelopes(block, bands.levels), block[None]]
         sums[:, low:high] += np.concatenate([_integrate(row, cuts) for row in rows]) * len(block)
-    means = sums / np.maximum(np.diff(points), 1e-6).astype(np.float32)
-    return means[:-1], means[-1]
+    sums /= np.maximum(np.diff(points), 1e-6).astype(np.float32)
+    return sums[:-1], sums[-1]
 
 
 def _standardise(block: Floats) -> Floats:

@@ -12,6 +12,7 @@ from slgpn.signals.evidence.result import Part
 RPM_TOLERANCE = 0.05
 CAGE_SLIP = 0.015
 BALL_SLIP = 0.025
+MIN_CYCLES = 2.5
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,9 @@ class Pattern:
     @property
     def harmonics(self) -> int:
         return max(harmonic for harmonic, _, _ in self.teeth)
+
+    def repeats_in(self, turns: float) -> bool:
+        return self.order * turns >= MIN_CYCLES
 
     def trials(self, tolerance: float, step: float) -> Doubles:
         """The orders to try, about `step` apart, allowing `tolerance` on top of the slip."""
@@ -69,7 +73,7 @@ class Search:
 
     @property
     def found(self) -> bool:
-        return self.winner.z >= self.thresholds[self.winner.pattern.part]
+        return bool(self.matches) and self.winner.z >= self.thresholds[self.winner.pattern.part]
 
 
 def patterns(bearing: Bearing) -> list[Pattern]:

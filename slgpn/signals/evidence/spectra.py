@@ -8,7 +8,7 @@ import numpy as np
 from slgpn.signals.arrays import Doubles, Floats, Indices
 from slgpn.signals.evidence.envelopes import Bands, demodulate
 from slgpn.signals.evidence.smoothing import local_median, padded_rfft, quick_size, taper
-from slgpn.signals.evidence.track import Track
+from slgpn.signals.evidence.track import Stretch, Track
 from slgpn.signals.recording import Recording
 
 # Slip smears a defect's lines over more turns than this, so longer recordings are averaged.
@@ -48,15 +48,7 @@ def order_spectra(recording: Recording, track: Track, bands: Bands, top_order: f
     cells = quick_size(math.ceil(turns * CELLS_PER_CYCLE * top_order))
     window, count = taper(cells, TAPER), math.ceil(top_order * turns * PADDING) + 1
     power = np.zeros((len(bands.edges_hz) + 1, count), np.float32)
-    segments = [
-        (stretch, offset)
-        for stretch in track.stretches
-        if stretch.travel >= turns
-        for offset in np.linspace(
-            0, stretch.travel - turns, min(math.ceil(stretch.travel / turns - 0.25), MAX_SEGMENTS)
-        )
-    ]
-    segments = segments[:: math.ceil(len(segments) / MAX_SEGMENTS)]
+    segments = _segments(track, turns)
     for stretch, offset in segments:
         way = np.linspace(offset, offset + turns, cells + 1) * (1 if stretch.forward else -1)
         rows = np.vstack(demodulate(recording, bands, stretch.when(stretch.turns[0] + way)))
@@ -66,3 +58,15 @@ def order_spectra(recording: Recording, track: Track, bands: Bands, top_order: f
     # The Wilson-Hilferty ratio of median to mean, for an average of noise powers.
     power *= (1 - 1 / (9 * len(segments))) ** 3 / (floor + 1e-20)
     return Spectra(power[:-1], power[-1], PADDING * turns, turns)
+
+
+def _segments(track: Track, turns: float) -> list[tuple[Stretch, float]]:
+    """Stretches, each with an offset in turns. Past MAX_SEGMENTS, they are spread evenly."""
+    stretches = [stretch for stretch in track.stretches if stretch.travel >= turns]
+    stretches = stretches[:: math.ceil(len(stretches) / MAX_SEGMENTS)]
+    segments = []
+    for stretch in stretches:
+        # The ends overlap rather than leave out more than a quarter of a segment.
+        count = min(math.ceil(stretch.travel / turns - 0.25), MAX_SEGMENTS // len(stretches))
+        segments += [(stretch, offset) for offset in np.linspace(0, stretch.travel - turns, count)]
+    return segments

@@ -7,6 +7,7 @@ directions are kept apart: backlash and the defect's two edges shift one against
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,21 +17,23 @@ from slgpn.signals.evidence.envelopes import Bands, demodulate
 from slgpn.signals.evidence.patterns import RPM_TOLERANCE, Match, Pattern, Search
 from slgpn.signals.evidence.result import PARTS
 from slgpn.signals.evidence.smoothing import local_median, padded_rfft, quick_size
-from slgpn.signals.evidence.track import Track
+from slgpn.signals.evidence.track import Stretch, Track
 from slgpn.signals.recording import Recording
 
 THRESHOLD = 5.5
 CELLS_PER_PASS = 48
 HARMONICS = 14
+PHASES = 64
 PADDING = 8
 # A cell counts for at most this many standard deviations, so one knock cannot make a pattern.
 CEILING = 4.0
 # Balls creep, so only this many passes are taken to keep their angles.
 GROUP_PASSES = 64
 MAX_PIECES = 256
-MIN_CYCLES = 2.5
 # What the best phase of a fold scores on noise.
 BEST_OF_NOISE = 1.9
+# That figure is not exact, so the score stops growing with more groups than this.
+MAX_GAIN_GROUPS = 6
 
 
 @dataclass(frozen=True)
@@ -53,23 +56,24 @@ def search(recording: Recording, track: Track, bands: Bands, patterns: list[Patt
     size = quick_size(PADDING * span)
     bins_per_order, turns = size / cells_per_turn, span / cells_per_turn
     tolerance = 0.0 if recording.rpm is None else RPM_TOLERANCE
+    # A fold has no use for sidebands, so each part needs only one of its patterns.
     plain = {pattern.part: pattern for pattern in reversed(patterns)}.values()
     trials = {
         pattern: pattern.trials(tolerance, 0.25 / (turns * HARMONICS))
         for pattern in plain
-        if pattern.order * turns >= MIN_CYCLES
+        if pattern.repeats_in(turns)
     }
     z = {p: np.zeros((len(bands.edges_hz), len(orders))) for p, orders in trials.items()}
     powers = np.zeros((len(bands.edges_hz), size * HARMONICS // CELLS_PER_PASS), np.float32)
     counts = [sum(piece.values.shape[1] for piece in group) for group in groups]
+    gain = MAX_GAIN_GROUPS / max(len(groups), MAX_GAIN_GROUPS)
     for group, count in zip(groups, counts, strict=True):
         spectrum, share = _spectrum(group, size), count / sum(counts)
         powers += share * np.abs(spectrum[:, : powers.shape[1]]) ** 2
         for pattern, orders in trials.items():
             bins = np.rint(orders[:, None] * np.arange(HARMONICS + 1) * bins_per_order)
-            folds = np.fft.irfft(spectrum[:, bins.astype(np.intp)], 64, norm="forward")
-            best = folds.max(axis=-1) / math.sqrt(2 * HARMONICS)
-            z[pattern] += math.sqrt(share) * (best - BEST_OF_NOISE)
+            best = _fold(spectrum[:, bins.astype(np.intp)])
+            z[pattern] += math.sqrt(share * gain) * (best - BEST_OF_NOISE)
     matches = []
     for pattern, scores in z.items():
         band, trial = divmod(int(scores.argmax()), scores.shape[1])
@@ -77,17 +81,23 @@ def search(recording: Recording, track: Track, bands: Bands, patterns: list[Patt
     return Search(matches, dict.fromkeys(PARTS, THRESHOLD), powers, bins_per_order, turns)
 
 
+def _fold(harmonics: NDArray[np.complex64]) -> Floats:
+    """The height of the folded profile at its best phase, from its harmonics on the last axis.
+
+    Impacts raise many harmonics and a gear's swell only one or two, so none counts for more than
+    the third tallest.
+    """
+    sizes = np.abs(harmonics) + 1e-9
+    limited = harmonics * np.minimum(np.sort(sizes, axis=-1)[..., -3:-2] / sizes, 1)
+    profile = np.fft.irfft(limited, PHASES, norm="forward")
+    return np.asarray(profile.max(axis=-1) / math.sqrt(2 * HARMONICS), np.float32)
+
+
 def _pieces(
     recording: Recording, track: Track, bands: Bands, cells_per_turn: float
 ) -> Iterator[tuple[bool, _Piece]]:
     """Each stretch's direction, and its envelopes as z-scores over rising angle."""
-    longest, cuts = GROUP_PASSES * CELLS_PER_PASS, []
-    for stretch in track.stretches:
-        low, high = sorted(stretch.turns[[0, -1]] * cells_per_turn)
-        first, stop = math.ceil(low), math.floor(high)
-        starts = range(first, stop - CELLS_PER_PASS, longest)[:MAX_PIECES]
-        cuts += [(stretch, start, min(start + longest, stop)) for start in starts]
-    for stretch, first, stop in cuts[:MAX_PIECES]:
+    for stretch, first, stop in islice(_cuts(track, cells_per_turn), MAX_PIECES):
         step = 1 if stretch.forward else -1
         edges = stretch.when(np.arange(first, stop + 1)[::step] / cells_per_turn)
         values = demodulate(recording, bands, edges)[0][:, ::step]
@@ -95,6 +105,15 @@ def _pieces(
         values /= 1.48 * local_median(np.abs(values), 4 * CELLS_PER_PASS) + 1e-6
         values = np.clip(values, -CEILING, CEILING)
         yield stretch.forward, _Piece(first, values - values.mean(axis=1, keepdims=True))
+
+
+def _cuts(track: Track, cells_per_turn: float) -> Iterator[tuple[Stretch, int, int]]:
+    """Ranges of cells, each from one pass to one group long."""
+    longest = GROUP_PASSES * CELLS_PER_PASS
+    for stretch in track.stretches:
+        low, high = sorted(stretch.turns[[0, -1]] * cells_per_turn)
+        for first in range(math.ceil(low), math.floor(high) - CELLS_PER_PASS, longest):
+            yield stretch, first, min(first + longest, math.floor(high))
 
 
 def _group(pieces: Iterator[tuple[bool, _Piece]]) -> list[list[_Piece]]:

@@ -8,7 +8,7 @@ import numpy as np
 from slgpn.signals.arrays import Doubles, Indices
 from slgpn.signals.evidence.smoothing import local_mean, local_median
 from slgpn.signals.finding import Finding
-from slgpn.signals.recording import Recording
+from slgpn.signals.recording import Recording, unwrapped
 
 KNOT_RATE_HZ = 200.0
 MAX_KNOTS = 2**19
@@ -155,13 +155,11 @@ def _from_angle(
         findings.append(_uncovered("angle", 0, span, duration, "angle_rate"))
     if not math.isfinite(4 * span):
         return np.empty(0), np.empty(0), tuple(findings)
-    wrapped = np.ptp(degrees) <= 361
-    degrees = degrees[: math.ceil(duration * rate) + 2]
-    leaps = False
-    if wrapped:
-        degrees = degrees.copy()
-        degrees[1:] -= 360 * np.cumsum(np.rint(np.diff(degrees) / 360))
-        leaps = bool(np.mean(np.abs(np.diff(degrees)) > MAX_WRAPPED_STEP_DEGREES) > 0.02)
+    whole = unwrapped(degrees)
+    leaps = (
+        whole is not degrees and np.mean(np.abs(np.diff(whole)) > MAX_WRAPPED_STEP_DEGREES) > 0.02
+    )
+    degrees = whole[: math.ceil(duration * rate) + 2]
     if leaps or rate < MIN_ANGLE_RATE_HZ:
         findings.append(COARSE_ANGLE)
     block = max(min(int(rate / KNOT_RATE_HZ), len(degrees) // 8), len(degrees) // MAX_KNOTS, 1)

@@ -137,4 +137,5 @@ def _tones(machine: Machine, turns: Doubles, max_order: float, rng: np.random.Ge
 
 
 def _wave(cycles: Doubles) -> Floats:
-    return np.cos(np.float32(2 * np.pi) * (cycles - np.floor(cycles)).astype(np.float32))
+    radians = 2 * np.pi * (cycles - np.floor(cycles))
+    return np.asarray(np.cos(radians.astype(np.float32)))

@@ -29,6 +29,18 @@ def test_knocks_at_the_reversals_are_no_fault():
     assert not analysis.evidence.shows_fault
 
 
+def test_hundreds_of_healthy_strokes_do_not_add_up_to_a_fault():
+    recording = simulate(MACHINE, None, Oscillating(3, 40, 0), duration=400, sample_rate=1000)
+    assert max(analyse(recording).evidence.strengths.values()) < 0.8
+
+
+def test_a_gear_that_swells_at_twice_the_ball_pass_order_is_no_fault():
+    recording = record(None)
+    angle = np.interp(np.arange(120_000) / 40, np.arange(len(recording.angle)), recording.angle)
+    swell = 1 + 0.5 * np.cos(np.radians(angle) * 2 * recording.bearing.bpfo)
+    assert not analyse(replace(recording, samples=recording.samples * swell)).evidence.shows_fault
+
+
 def test_one_huge_knock_is_no_fault():
     recording = record(None)
     start, stop = analyse(recording).moving[1]
