@@ -1,6 +1,8 @@
 """How much a request may send, and how much all of them may hold at once."""
 
 import asyncio
+import math
+import time
 
 from starlette.exceptions import HTTPException
 from starlette.types import Message, Receive
@@ -20,6 +22,12 @@ class Queue:
     def __init__(self, large_bytes: int) -> None:
         self._limits = min(SMALL_QUEUE_BYTES, large_bytes), large_bytes
         self._held = [0, 0]
+        self.receiving: set[Ticket] = set()
+
+    def expire(self) -> None:
+        """Give up on bodies that are overdue. One sweep is cheaper than a timer for each."""
+        for ticket in list(self.receiving):
+            ticket.expire()
 
     @property
     def held(self) -> int:
@@ -49,18 +57,29 @@ class Ticket:
         queue.resize(None, stated)
         self._queue, self._receive, self._limit = queue, receive, limit
         self._held, self._seen = stated, 0
-        self._deadline: float | None = asyncio.get_running_loop().time() + timeout_s
+        self._deadline = time.monotonic() + timeout_s
+        self._reader: asyncio.Task[object] | None = None
+        self._expired = False
+
+    def expire(self) -> None:
+        if self._reader and not self._expired and time.monotonic() > self._deadline:
+            self._expired = self._reader.cancel()
 
     async def receive(self) -> Message:
         # HTTPException is the one error that FastAPI lets through while it reads a body.
+        self._reader = asyncio.current_task()
+        self._queue.receiving.add(self)
         try:
-            async with asyncio.timeout_at(self._deadline):
-                message = await self._receive()
-        except TimeoutError:
-            raise HTTPException(408, "The body did not arrive in time. Send it again.") from None
+            message = await self._receive()
+        except asyncio.CancelledError:
+            if self._reader and self._expired and not self._reader.uncancel():
+                raise HTTPException(408, "The body came too slowly. Send it again.") from None
+            raise
+        finally:
+            self._queue.receiving.discard(self)
         self._seen += len(message.get("body", b""))
         if not message.get("more_body"):
-            self._deadline = None
+            self._deadline = math.inf
         if self._seen > self._held:
             if self._seen > self._limit:
                 raise HTTPException(413, _too_large(self._limit))

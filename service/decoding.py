@@ -8,6 +8,7 @@ import numpy as np
 import simdjson
 from fastapi import Request
 from starlette.datastructures import UploadFile
+from starlette.requests import ClientDisconnect
 
 from slgpn.api.fields import validated
 from slgpn.api.uploads import Item, UploadFields
@@ -94,9 +95,13 @@ async def receive(request: Request, settings: Settings) -> Body:
 async def read_body(request: Request) -> bytes | bytearray:
     """Into one growing buffer: joining the pieces afterwards would hold the body twice."""
     content = bytearray()
-    async for piece in request.stream():
-        content += piece
-    return content
+    while (message := await request.receive())["type"] == "http.request":
+        if not (content or message["more_body"]):
+            return bytes(message["body"])
+        content += message["body"]
+        if not message["more_body"]:
+            return content
+    raise ClientDisconnect
 
 
 def decode(body: Body, schema: type[F], settings: Settings) -> Upload[F]:

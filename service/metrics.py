@@ -1,7 +1,6 @@
 """Prometheus metrics. With several workers, each writes to shared files and any one sums them."""
 
 import os
-from collections import Counter as Tally
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
@@ -70,8 +69,9 @@ class Metrics:
 
     def count_batch(self, answers: Sequence[Diagnosis]) -> None:
         self._batches.observe(len(answers))
-        for status, count in Tally([answer.status for answer in answers]).items():
-            self._verdicts[status].inc(count)
+        statuses = [answer.status for answer in answers]
+        for status in set(statuses):
+            self._verdicts[status].inc(statuses.count(status))
 
     def render(self, assets: Sequence[Asset]) -> bytes:
         scrape = CollectorRegistry()

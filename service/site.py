@@ -91,8 +91,9 @@ class Site:
         return models or [self._spare]
 
     async def _watch(self) -> None:
-        """A GPU can fail, or come back, while no request runs on it."""
+        """Upkeep each second. A GPU can fail, or come back, while no request runs on it."""
         while True:
+            self.queue.expire()
             self.metrics.queue_bytes.set(self.queue.held)
             self.metrics.database_up.set(not self.mirror.database_down)
             for model in self._models():

@@ -1,10 +1,10 @@
 """What routes ask for: the site, and the registry acting for a caller with some role."""
 
-from collections.abc import Callable, Coroutine
 from typing import Annotated, Any, TypeAlias
 
-from fastapi import Depends, Query, Request, Response
+from fastapi import Depends, Query, Request
 from fastapi.routing import APIRoute
+from starlette.types import Receive, Scope, Send
 
 from slgpn.errors import InvalidInput
 from slgpn.records.access import Role
@@ -15,10 +15,16 @@ from slgpn.service.site import Site
 
 
 class RawRoute(APIRoute):
-    """For an endpoint that decodes the request itself, so there are no parameters to solve."""
+    """For an endpoint that decodes the request itself: it has no parameters to solve, and no
+    dependencies to close. Its errors reach the application's handlers like any other route's."""
 
-    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
-        return self.endpoint
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.app = self._answer
+
+    async def _answer(self, scope: Scope, receive: Receive, send: Send) -> None:
+        response = await self.endpoint(Request(scope, receive))
+        await response(scope, receive, send)
 
 
 async def site_of(request: Request) -> Site:

@@ -19,6 +19,7 @@ from slgpn.service.intake import Builder, take
 from slgpn.service.responses import encode, json_response
 from slgpn.service.site import Site
 
+LIGHT_RESULTS = 512
 LIGHT_POINTS = 16_384
 """Up to here, and with no envelope analysis, a diagnosis is quick enough for the event loop."""
 
@@ -62,7 +63,14 @@ async def diagnose_batch(request: Request) -> Response:
         stored = await _store(site, [(queries[p], answers[p]) for p in watched])
         for position, result in zip(watched, stored, strict=True):
             answers[position] = routing.result_for(queries[position].catalog, result)
+    if len(answers) > LIGHT_RESULTS:
+        return json_response(await site.heavy.run(_encode_in_pieces, answers))
     return json_response(encode(Results(answers)))
+
+
+def _encode_in_pieces(answers: list[Diagnosis]) -> bytes:
+    """The encoder holds the interpreter for as long as one call takes."""
+    return b'{"results":[%s]}' % b",".join(encode(answer) for answer in answers)
 
 
 def _diagnose_parts(

@@ -102,3 +102,12 @@ def test_the_default_limits_hold_under_a_memory_cap(start_server):
     longest = np.resize(recording("outer", duration=2).samples, 10_000_000).tobytes()
     assert post(content=longest, headers=BINARY).json()["status"] == "unknown"
     assert post(rate=10_000_000, content=longest, headers=BINARY).status_code == 200
+
+
+def test_a_body_that_stalls_gives_its_place_back(start_server):
+    server = start_server(upload_timeout_seconds=0.1)
+    head = b"POST /diagnose HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+    with socket.create_connection(("127.0.0.1", server.port), timeout=20) as link:
+        link.sendall(head + b"Content-Length: 1000000\r\n\r\n{")
+        assert link.recv(1000).startswith(b"HTTP/1.1 408")
+    assert "slgpn_queue_bytes 16384.0" in server.http.get("/metrics").text  # The scrape itself.

@@ -177,3 +177,12 @@ def test_history_exports_as_csv_with_labels_as_text(server, client, name):
     header, row = server.http.get(f"/assets/{name}/diagnoses?format=csv").text.splitlines()
     cells = dict(zip(header.split(","), row.split(","), strict=True))
     assert (cells["fault_class"], cells["condition"]) == ("'=1+1", "fault")
+
+
+def test_a_large_batch_keeps_its_order(server, catalog):
+    pair = np.stack([recording(kind, 100).samples[:1024] for kind in ("normal", "outer")])
+    query = {"catalog": catalog, "sample_rate": RATE, "length": 1024}
+    response = server.http.post(
+        "/diagnose/batch", content=pair.tobytes() * 300, params=query, headers=BINARY
+    )
+    assert [r["nearest_class"] for r in response.json()["results"]] == ["normal", "outer"] * 300
