@@ -1,0 +1,1 @@
+"""What `slgpn evaluate` does: plan what a manifest allows, run it, and write the report."""
