@@ -10,10 +10,20 @@ from slgpn.api.answers import Results
 from slgpn.diagnosis.answer import Diagnosis
 from slgpn.records.assets import Reading
 from slgpn.records.catalogs import Enrolment, Refinement
+from slgpn.records.views import RecordingView
 from slgpn.service import openapi
 from slgpn.service.gate import Gate
 from slgpn.service.responses import handle_errors
-from slgpn.service.routes import assets, catalogs, diagnose, enroll, models, operations
+from slgpn.service.routes import (
+    assets,
+    catalogs,
+    console,
+    diagnose,
+    enroll,
+    models,
+    operations,
+    views,
+)
 from slgpn.service.routes.context import RawRoute
 from slgpn.service.site import Site
 
@@ -53,7 +63,8 @@ def create_app(site: Site) -> FastAPI:
         responses={200: {"model": Enrolment}},
     )
     upload("/refine", enroll.refine, response_model=Refinement)
-    for group in (operations, catalogs, models, assets):
+    upload("/view", views.view_upload, response_model=RecordingView, tags=["Views"])
+    for group in (operations, catalogs, models, assets, views, console):
         app.include_router(group.router)
     app.router.routes.extend(pages)
     app.add_middleware(Gate, site=site)

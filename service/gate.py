@@ -18,7 +18,7 @@ from slgpn.service.site import Site
 
 PUBLIC_PATHS = frozenset({"/", "/health", "/health/live", "/docs", "/openapi.json"})
 PUBLIC_FOLDERS = ("/console/", "/docs/")
-DIAGNOSIS_PATHS = frozenset({"/diagnose", "/diagnose/batch"})
+DIAGNOSIS_PATHS = frozenset({"/diagnose", "/diagnose/batch", "/view"})
 UPLOAD_PATHS = DIAGNOSIS_PATHS | {"/enroll", "/refine", "/models", "/catalogs"}
 PLAIN_BODY_BYTES = 4 * 2**20
 REQUEST_ID = re.compile(rb"[\w.:-]{1,64}")

@@ -18,6 +18,7 @@ UPLOADS: dict[str, type[UploadFields]] = {
     "/diagnose/batch": DiagnoseFields,
     "/enroll": EnrollFields,
     "/refine": RefineFields,
+    "/view": UploadFields,
 }
 AS_TEXT = ("bearing", "tach", "angle")
 EXAMPLE_POINTS = 1024
@@ -110,4 +111,5 @@ def _example(path: str) -> dict[str, Any]:
     example: dict[str, Any] = {"sample_rate": 12000, "catalog": "default"}
     if path == "/enroll":
         example |= {"catalog": "generator-de", "label": "outer_race"}
-    return example | ({"signal": signal} if path == "/diagnose" else {"signals": [signal]})
+    single = path in ("/diagnose", "/view")
+    return example | ({"signal": signal} if single else {"signals": [signal]})

@@ -1,0 +1,1 @@
+"""`slgpn demo`: a blade bearing's story and a small fleet, simulated and really diagnosed."""
