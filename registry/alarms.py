@@ -17,8 +17,9 @@ MARGIN_OVER_LOUDEST = 1.5
 class Signs:
     """What one reading says about the bearing."""
 
-    kind: Literal["faulty", "unknown", "healthy", "quiet", "unjudged", "bad_signal"]
-    """`quiet` is a reading that shows nothing, on a catalog with no classes."""
+    kind: Literal["faulty", "unknown", "healthy", "quiet", "unjudged", "idle", "bad_signal"]
+    """`quiet` is a reading that shows nothing, on a catalog with no classes. `unjudged` is at a
+    speed that was not enrolled, and `idle` says nothing even of the sensor."""
     causes: tuple[Cause, ...] = ()
 
 
@@ -56,7 +57,7 @@ def signs_of(diagnosis: Diagnosis, alarm_rms: float | None) -> Signs:
     if diagnosis.status == "bad_signal":
         return Signs("bad_signal")
     if diagnosis.status == "insufficient_motion":
-        return Signs("unjudged")
+        return Signs("idle")
     # At a speed that the baseline never saw, its level says as little as its classes.
     other_speed = diagnosis.reason is not None and diagnosis.reason.code == SPEED_OUT_OF_RANGE
     present: dict[Cause, bool] = {
@@ -75,7 +76,9 @@ def advance(watch: Watch, signs: Signs, at: float, settings: Settings) -> Watch:
     """The watch after one more reading, taken at `at` seconds."""
     if signs.kind == "bad_signal":
         return replace(watch, bad=min(watch.bad + 1, BROKEN_READINGS))
-    watch = replace(watch, bad=0)
+    if signs.kind == "idle":
+        return watch
+    watch = replace(watch, bad=0, clear=0 if signs.kind == "faulty" else watch.clear)
     too_soon = (
         watch.counted_at is not None
         and abs(at - watch.counted_at) < settings.reading_interval_seconds

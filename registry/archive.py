@@ -17,6 +17,7 @@ from pydantic import AwareDatetime, Field, TypeAdapter
 
 from slgpn.diagnosis.catalog import MAX_UNLABELLED, Catalog
 from slgpn.diagnosis.classes import FaultClass, Sample, clean_label, label_key
+from slgpn.diagnosis.model import Model
 from slgpn.diagnosis.observation import embed_samples
 from slgpn.diagnosis.vetting import vet
 from slgpn.errors import InvalidInput, TooLarge
@@ -174,29 +175,40 @@ class PortableCatalogs(Catalogs):
                 row = row or add_model(connection, bundle, self.author, index.model_name)
             with self.store.database.read() as connection:
                 model = self.store.models.load(connection, row)
+            embedded = self._embed(archive, model)
             with self.store.edit(name, self.author, create_on=model) as draft:
                 if not draft.created:
                     free_name(draft.connection, name)
                 draft.description = check_text(index.description, "description") or ""
                 draft.commit(
-                    self._rebuild(draft, archive), "import", f"Imported {index.name!r}", note
+                    self._rebuild(draft, archive, embedded),
+                    "import",
+                    f"Imported {index.name!r}",
+                    note,
                 )
         return self.get(name)
 
-    def _rebuild(self, draft: Draft, archive: Archive) -> Catalog:
-        index, model, seen = archive.index, draft.catalog.model, set()
+    def _embed(self, archive: Archive, model: Model) -> dict[str, Sample]:
+        """By member. This is the long part, done before other writers have to wait."""
+        index, embedded = archive.index, {}
+        members = [*index.unlabelled, *(m for entry in index.classes for m in entry.samples)]
+        for member in members:
+            recording = archive.submission(member).recording
+            if len(recording.samples) > self.settings.max_recording_points:
+                raise TooLarge(f"{member.file[:100]} exceeds SLGPN_MAX_RECORDING_POINTS.")
+            [sample] = embed_samples([recording], model, index.sample_rate or 0)
+            embedded[member.file] = replace(sample, confirmed=member.confirmed)
+        if len({sample.id for sample in embedded.values()}) < len(members):
+            raise ValueError("repeated recording")
+        return embedded
+
+    def _rebuild(self, draft: Draft, archive: Archive, embedded: dict[str, Sample]) -> Catalog:
+        index, model = archive.index, draft.catalog.model
 
         def restore(members: list[Member]) -> list[Sample]:
             stored = []
             for member in members:
-                item = archive.submission(member)
-                if len(item.recording.samples) > self.settings.max_recording_points:
-                    raise TooLarge(f"{member.file[:100]} exceeds SLGPN_MAX_RECORDING_POINTS.")
-                [sample] = embed_samples([item.recording], model, index.sample_rate or 0)
-                if sample.id in seen:
-                    raise ValueError("repeated recording")
-                seen.add(sample.id)
-                pair = replace(sample, confirmed=member.confirmed), item
+                pair = embedded[member.file], archive.submission(member)
                 stored += add_samples(draft.connection, draft.row, model, [pair], self.author)
             return stored
 

@@ -54,7 +54,7 @@ def asset_row(connection: Connection, name: str, *, lock: bool = False) -> Row[A
 
 
 def state_of(row: Row[Any]) -> State:
-    return "alarm" if row.latched else Watch.of(row.watch).state
+    return "alarm" if row.latched else row.watch["state"]
 
 
 def settle(connection: Connection, row: Row[Any], watch: Watch, **values: Any) -> None:
@@ -66,6 +66,7 @@ def settle(connection: Connection, row: Row[Any], watch: Watch, **values: Any) -
     at = row.last_reading_at and min(row.last_reading_at, now())
     settled = {"watch": watch, "settled_watch": watch, "settled_id": last_id or 0, "settled_at": at}
     connection.execute(update(assets).where(assets.c.id == row.id).values(settled | values))
+    announce(connection, "states")
 
 
 def log_event(
@@ -82,6 +83,11 @@ class Assets(Operations):
             rows = connection.execute(WITH_CATALOG)
             found = self._describe(connection, rows.all())
         return sorted(found, key=_urgency)
+
+    def states(self) -> dict[str, State]:
+        with self.store.database.read() as connection:
+            rows = connection.execute(select(assets.c.name, assets.c.latched, assets.c.watch))
+            return {row.name: state_of(row) for row in rows}
 
     def get(self, name: str) -> Asset:
         with self.store.database.read() as connection:
@@ -152,6 +158,8 @@ def _put(connection: Connection, sensor: Sensor) -> None:
             insert(assets).values(values | UNWATCHED | {"settled_id": 0, "reset_id": 0})
         )
         return
+    if old.catalog_id != head.id:
+        values["baseline_samples"] = None  # They stay in the old catalog, as ordinary samples.
     if old.unit and sensor.unit and unit_key(old.unit) != unit_key(sensor.unit):
         values |= NO_BASELINE  # A level in the old unit would raise or hide alarms in the new one.
     connection.execute(update(assets).where(assets.c.id == old.id).values(values))

@@ -4,12 +4,22 @@ database it came from, so the migrations that open an old registry also open an 
 
 import shutil
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import TypeAlias
 
-from sqlalchemy import Connection, LargeBinary, delete, func, insert, select, text
+from sqlalchemy import (
+    Connection,
+    LargeBinary,
+    RowMapping,
+    delete,
+    func,
+    insert,
+    select,
+    text,
+    update,
+)
 
 from slgpn.errors import Conflict, InvalidInput, Unavailable
 from slgpn.registry import tables
@@ -60,8 +70,10 @@ def restore(
             with origin.read() as source, database.write("catalogs") as destination:
                 announce(destination, "assets")
                 announce(destination, "keys")
+                old_keys = destination.execute(select(tables.keys)).mappings().all()
                 _empty(destination, database, force)
                 counts = _copy(source, destination, report)
+                _keep_locked(destination, old_keys, restored=counts["keys"])
                 if not database.is_sqlite:
                     _advance_sequences(destination)
     return counts
@@ -93,6 +105,17 @@ def _empty(connection: Connection, database: Database, force: bool) -> None:
         raise Conflict(f"{database} holds {content}. Back it up, then replace it with --force.")
     for table in reversed(TABLES):
         connection.execute(delete(table))
+
+
+def _keep_locked(connection: Connection, old_keys: Sequence[RowMapping], *, restored: int) -> None:
+    """Going back in time neither revives a revoked key nor leaves the registry without any."""
+    keys = tables.keys
+    for key in old_keys:
+        if not restored:
+            connection.execute(insert(keys), dict(key))
+        elif key["revoked_at"]:
+            same = update(keys).where(keys.c.digest == key["digest"])
+            connection.execute(same.values(revoked_at=key["revoked_at"]))
 
 
 def _copy(source: Connection, destination: Connection, report: Report) -> dict[str, int]:

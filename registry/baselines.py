@@ -5,19 +5,21 @@ from datetime import datetime
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Connection, Row, update
+from sqlalchemy import Connection, Row, select, update
 
 from slgpn.diagnosis.catalog import Catalog
+from slgpn.diagnosis.classes import FaultClass, Sample, label_key
 from slgpn.diagnosis.editing import without_samples
 from slgpn.errors import Conflict
 from slgpn.records.assets import Asset, Baseline
 from slgpn.records.submission import Submission
 from slgpn.registry import alarms
 from slgpn.registry.alarms import Watch
-from slgpn.registry.assets import NO_BASELINE, Assets, asset_row, log_event, settle
+from slgpn.registry.assets import NO_BASELINE, Assets, asset_row, log_event, settle, state_of
 from slgpn.registry.enrolment import Embedded
 from slgpn.registry.history import READINGS, kept_recording
-from slgpn.registry.tables import assets, readings
+from slgpn.registry.store import Draft
+from slgpn.registry.tables import assets, classes, readings
 
 BASELINE_SAMPLES = 20
 BASELINE_READINGS = 10_000
@@ -37,12 +39,21 @@ class AssetCare(Assets):
     ) -> Baseline:
         """Declare a period healthy: by default, all since the last reset.
 
-        Readings with fault evidence or a fault class are left out, whatever the period.
+        Readings with fault evidence or a fault class are left out, whatever the period. Once there
+        is a baseline, so are loud and unknown ones, unless `start` is given.
         """
+        catalog = self.store.get(self.get(name).catalog).catalog
         with self.store.database.read() as connection:
             asset = asset_row(connection, name)
+            if start is None and end is None and _shows_trouble(asset):
+                raise Conflict(
+                    f"{name!r} is in {state_of(asset)}. Give the `start` and `end` of a period in "
+                    "which it was healthy.",
+                    field="start",
+                )
             period = _period(connection, asset, start, end)
-            sound = [row for row in period if _is_sound(row)]
+            odd_too = start is not None or asset.baseline_rms is None
+            sound = [row for row in period if _is_sound(row, catalog, odd_too)]
             items = _spread(connection, [row.id for row in sound if row.kept])
         if not sound:
             raise Conflict(
@@ -50,7 +61,7 @@ class AssetCare(Assets):
                 "free of faults. Choose another period.",
                 field="start",
             )
-        embedded = Embedded(self.store.get(asset.catalog).catalog, items) if items else None
+        embedded = Embedded(catalog, items) if items else None
         levels = [row.diagnosis["rms"] for row in sound]
         with self.store.edit(asset.catalog, self.author) as draft:
             asset, added = asset_row(draft.connection, name, lock=True), []
@@ -58,8 +69,7 @@ class AssetCare(Assets):
                 embedded.store(draft, labelled=True)
                 added = list(embedded.added.values())
             if embedded is not None and added:
-                target = label or _healthy_label(draft.catalog)
-                new = draft.catalog.with_samples(target, added, embedded.rate, healthy=True)
+                new = _with_healthy(draft, label, added, embedded.rate)
                 draft.commit(new, "baseline", f"Enrolled {len(added)} samples of {name!r}", note)
             settle(
                 draft.connection,
@@ -116,9 +126,18 @@ def _period(
     )
 
 
-def _is_sound(row: Row[Any]) -> bool:
-    judged = row.diagnosis["status"] not in ("bad_signal", "insufficient_motion")
-    return judged and not {"class", "evidence"}.intersection(row.signs["causes"])
+def _shows_trouble(asset: Row[Any]) -> bool:
+    """A new sensor is expected to be unknown. Anything else must not be declared healthy unseen."""
+    return bool(asset.latched or set(asset.watch["causes"]) - {"unknown"})
+
+
+def _is_sound(row: Row[Any], catalog: Catalog, odd_too: bool) -> bool:
+    status, causes = row.diagnosis["status"], set(row.signs["causes"])
+    enrolled_as = catalog.class_of(row.fingerprint)
+    if causes & {"class", "evidence"} or (enrolled_as and not enrolled_as.healthy):
+        return False
+    odd = status == "unknown" or bool(causes)
+    return status not in ("bad_signal", "insufficient_motion") and (odd_too or not odd)
 
 
 def _spread(connection: Connection, ids: list[int]) -> list[Submission]:
@@ -127,5 +146,17 @@ def _spread(connection: Connection, ids: list[int]) -> list[Submission]:
     return [kept_recording(connection, ids[position]) for position in chosen]
 
 
-def _healthy_label(catalog: Catalog) -> str:
-    return next((entry.label for entry in catalog.classes if entry.healthy), "normal")
+def _with_healthy(draft: Draft, label: str | None, added: list[Sample], rate: float) -> Catalog:
+    """A healthy class that a reset emptied comes back under its old code."""
+    catalog = draft.catalog
+    label = label or next((entry.label for entry in catalog.classes if entry.healthy), "normal")
+    if catalog.find(label) is None:
+        in_use = {entry.code for entry in catalog.classes}
+        past = select(classes).where(classes.c.catalog_id == draft.row, classes.c.healthy)
+        for row in draft.connection.execute(past.order_by(classes.c.id.desc())).all():
+            if label_key(row.label) == label_key(label) and row.code not in in_use:
+                members = tuple(sorted(added, key=lambda sample: sample.id))
+                return catalog.with_class(
+                    FaultClass(row.label, row.code, True, members), sample_rate=rate
+                )
+    return catalog.with_samples(label, added, rate, healthy=True)

@@ -30,7 +30,7 @@ def describe(stored: Stored) -> CatalogInfo:
                 label=entry.label,
                 class_code=entry.code,
                 healthy=entry.healthy,
-                sample_count=len(entry.samples),
+                sample_count=len(entry.samples) + len(entry.inherited),
                 bundled_count=len(entry.inherited),
                 suspect_count=len(entry.by_id.keys() & catalog.suspects.keys()),
             )

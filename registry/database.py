@@ -4,7 +4,7 @@ import secrets
 import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, Literal, Self, TypeAlias
 
@@ -15,7 +15,7 @@ from slgpn.errors import SetupError, SlgpnError, StorageFull, Unavailable
 from slgpn.registry import tables
 from slgpn.settings import Settings, read_secret
 
-Topic: TypeAlias = Literal["catalogs", "assets", "keys"]
+Topic: TypeAlias = Literal["catalogs", "assets", "states", "keys"]
 
 FILE_NAME = "registry.db"
 LOCK_TIMEOUT_S = 30
@@ -30,10 +30,8 @@ class Database:
         self.engine = _sqlite_engine(url) if self.is_sqlite else _postgres_engine(url)
         self.full = False
         """Whether the last write failed for lack of space."""
-        # SQLite's own writers poll for the lock with growing sleeps; threads can simply queue.
-        self._writer: AbstractContextManager[object] = (
-            threading.Lock() if self.is_sqlite else nullcontext()
-        )
+        # Waiting in the database would hold a connection each, and SQLite polls with long sleeps.
+        self._writer = threading.Lock()
 
     @classmethod
     def at(cls, path: Path) -> Self:
@@ -82,7 +80,8 @@ class Database:
     @contextmanager
     def write(self, topic: Topic | None = None) -> Iterator[Connection]:
         """A transaction that is on disk when it ends. Writers of one `topic` take turns."""
-        with self._writer, self._translated(), self.engine.begin() as connection:
+        turn = self._writer if topic or self.is_sqlite else nullcontext()
+        with turn, self._translated(), self.engine.begin() as connection:
             if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             if topic:

@@ -21,6 +21,10 @@ from slgpn.registry.operation import Operations
 from slgpn.registry.saving import add_embeddings, recordings_of
 from slgpn.registry.tables import embeddings, models, samples
 
+NOT_COMPARED = (
+    "The models were not compared, since the catalog has no enrolled sample to hold out. Check the "
+    "new one with `slgpn evaluate`."
+)
 DESCRIPTION = select(*(column for column in models.c if column is not models.c.bundle))
 
 
@@ -55,8 +59,11 @@ class Models(Operations):
         current = Score(old.model.id, *hold_out(old, ids))
         candidate = Score(new.model.id, *hold_out(new, ids))
         dropped, objections = _objections(old, new, current, candidate)
+        warnings = [NOT_COMPARED] if old.classes and not current.tested else []
         if dry_run or old.model is new.model:
-            return Promotion(catalog, old.revision, False, current, candidate, dropped, objections)
+            return Promotion(
+                catalog, old.revision, False, current, candidate, dropped, objections, warnings
+            )
         with self.store.edit(catalog, self.author) as draft:
             if draft.catalog.revision != old.revision:
                 new = move.apply(draft.connection, draft.catalog)
@@ -68,7 +75,9 @@ class Models(Operations):
             move.save(draft.connection, draft.row, new)
             summary = f"Moved from {draft.catalog.model.id} to {new.model.id}"
             new = draft.commit(new, "promote", summary + (", forced" if objections else ""), note)
-        return Promotion(catalog, new.revision, True, current, candidate, dropped, objections)
+        return Promotion(
+            catalog, new.revision, True, current, candidate, dropped, objections, warnings
+        )
 
 
 class _Move:

@@ -135,7 +135,9 @@ class Store:
         with self._publishing:
             if self.cached is not before:
                 # What a writer did meanwhile may be newer than this snapshot.
-                fresh |= {n: s for n, s in self.cached.items() if before.get(n) is not s}
+                for name, stored in self.cached.items():
+                    if before.get(name) is not stored and not _supersedes(fresh.get(name), stored):
+                        fresh[name] = stored
                 fresh = {n: s for n, s in fresh.items() if n in self.cached or n not in before}
             self.cached = fresh
         return sorted(fresh.values(), key=lambda stored: stored.catalog.name)
@@ -179,7 +181,11 @@ class Store:
     def _publish(self, stored: Stored) -> None:
         _ = stored.catalog.classifier
         with self._publishing:
-            known = self.cached.get(stored.catalog.name)
-            same = known is not None and known.row == stored.row
-            if not (known and same and known.catalog.revision >= stored.catalog.revision):
+            if not _supersedes(self.cached.get(stored.catalog.name), stored):
                 self.cached = self.cached | {stored.catalog.name: stored}
+
+
+def _supersedes(one: Stored | None, other: Stored) -> bool:
+    return (
+        one is not None and one.row == other.row and one.catalog.revision >= other.catalog.revision
+    )

@@ -28,8 +28,10 @@ GET_A_KEY = "On the server, `slgpn keys create NAME --role admin` makes one."
 def local_caller(scope: Scope, headers: Mapping[bytes, bytes]) -> Caller:
     """With no key in the registry, neither a proxy nor a web page may reach the service."""
     host, origin, client = headers.get(b"host", b""), headers.get(b"origin"), scope["client"]
-    if client is None or not is_loopback(client[0]) or not PROXY_HEADERS.isdisjoint(headers):
-        refused = "direct requests from this machine"
+    # Left to its defaults, nginx adds no header and shows only by speaking HTTP/1.0.
+    proxied = not PROXY_HEADERS.isdisjoint(headers) or scope.get("http_version") == "1.0"
+    if client is None or not is_loopback(client[0]) or proxied:
+        refused = "direct HTTP/1.1 requests from this machine"
     elif not _names_loopback(host):
         refused = "requests whose Host is localhost"
     elif origin is not None and origin != scope["scheme"].encode() + b"://" + host:

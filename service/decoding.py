@@ -106,9 +106,10 @@ async def read_body(request: Request) -> bytes | bytearray:
 
 def decode(body: Body, schema: type[F], settings: Settings) -> Upload[F]:
     values = _parse_json(body.content, settings) if body.kind == JSON else {}
+    ids: list[str] = []
     for name, text in body.text_fields:
-        if name == "diagnosis_ids":
-            values[name] = [*values.get(name, ()), *text.strip("[]").split(",")]
+        if name == "diagnosis_ids" and values.setdefault(name, ids) is ids:
+            ids += text.strip("[]").split(",")
         elif values.setdefault(name, text) is not text:
             raise InvalidInput(f"{name[:40]} is given twice. Give it once.", field=name)
     if foreign := FOREIGN[body.kind].intersection(values):

@@ -122,7 +122,8 @@ class Builder:
         return read(
             file.content,
             name=file.name,
-            sample_rate=rate,
+            sample_rate=fields.sample_rate,
+            default_rate=rate,
             max_points=self._settings.max_recording_points,
             **{name: getattr(fields, name) for name in FILE_FIELDS},
         )

@@ -35,7 +35,7 @@ class Mirror:
         self._registry = registry
         self.sensors: dict[str, Sensor] = {}
         self.states: dict[str, State] = {}
-        """The last that this process saw, to answer with while the database is down."""
+        """What to answer with while the database is down."""
         self.callers: dict[str, Caller] | None = {}
         self._tokens: dict[str, str] = {}
         self._failed = False
@@ -126,9 +126,9 @@ class Mirror:
         if "catalogs" in changed:
             self._registry.store.refresh()
         if "assets" in changed:
-            assets = self._registry.assets.all()
-            self.sensors = {asset.name: asset for asset in assets}
-            self.states = {asset.name: asset.state for asset in assets}
+            self.sensors = {asset.name: asset for asset in self._registry.assets.all()}
+        if changed & {"assets", "states"}:
+            self.states = self._registry.assets.states()
         self._tokens = tokens
 
 

@@ -94,3 +94,11 @@ class SetupError(SlgpnError):
     """The installation or its settings cannot work, such as with a missing extra."""
 
     code = "setup"
+
+
+KINDS: dict[str, type[SlgpnError]] = {
+    kind.code: kind
+    for kind in list(globals().values())
+    if isinstance(kind, type) and issubclass(kind, SlgpnError)
+}
+"""By code."""

@@ -12,7 +12,7 @@ from slgpn.diagnosis.catalog import Catalog
 from slgpn.errors import InvalidInput, SlgpnError, StorageFull, TooLarge, Unavailable
 from slgpn.records.assets import Reading
 from slgpn.registry import routing
-from slgpn.registry.readings import as_reading
+from slgpn.registry.readings import as_reading, in_order
 from slgpn.registry.routing import Query
 from slgpn.service.decoding import File, Part, Upload
 from slgpn.service.intake import Builder, take
@@ -139,25 +139,24 @@ async def _store(
     site: Site, pairs: Sequence[tuple[Query, Diagnosis]]
 ) -> list[Reading | SlgpnError]:
     """Readings that arrive together share one commit. Without a database they go out unstored."""
-    futures = []
+    futures = {}
     if not site.mirror.database_down:
-        futures = [site.readings.submit((query.item, answer)) for query, answer in pairs]
-        pending = set(futures)
-        while pending and not site.mirror.database_down:
-            _, pending = await asyncio.wait(pending, timeout=1)
-        for future in pending:
-            future.cancel()
+        order = sorted(range(len(pairs)), key=lambda position: in_order(pairs[position][0].item))
+        futures = {p: site.readings.submit((pairs[p][0].item, pairs[p][1])) for p in order}
+    pending = set(futures.values())
+    while pending and not site.mirror.database_down:
+        _, pending = await asyncio.wait(pending, timeout=1)
     results: list[Reading | SlgpnError] = []
     for position, (query, answer) in enumerate(pairs):
-        name = query.item.asset or ""
+        name, future = query.item.asset or "", futures.get(position)
         if (
-            not futures
-            or futures[position].cancelled()
-            or isinstance(futures[position].exception(), StorageFull | Unavailable)
+            future is None
+            or future.cancel()
+            or isinstance(future.exception(), StorageFull | Unavailable)
         ):
             results.append(as_reading(answer, query.item, site.mirror.states.get(name, "no_data")))
-            continue
-        results.append(result := futures[position].result())
-        if isinstance(result, Reading):
-            site.mirror.states[name] = result.state
+        else:
+            results.append(result := future.result())
+            if isinstance(result, Reading):
+                site.mirror.states[name] = result.state
     return results

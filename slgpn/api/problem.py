@@ -4,16 +4,10 @@ from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Self
 
-from slgpn import errors
-from slgpn.errors import SlgpnError
+from slgpn.errors import KINDS, SlgpnError
 
 MEDIA_TYPE = "application/problem+json"
 MAX_DETAIL_BYTES = 1400
-KINDS = {
-    kind.code: kind
-    for kind in vars(errors).values()
-    if isinstance(kind, type) and issubclass(kind, SlgpnError)
-}
 
 
 @dataclass(frozen=True)

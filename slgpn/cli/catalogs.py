@@ -151,7 +151,7 @@ def promote(
         return print_json(result)
     rows = [list(vars(score).values()) for score in (result.current, result.candidate)]
     print_table(["model", "held out", "right", "misled"], rows)
-    for objection in result.objections:
+    for objection in result.objections + result.warnings:
         print_line(f"Warning: {objection}")
     print_line(
         f"{name} is on {result.candidate.model}, revision {result.revision}."

@@ -9,7 +9,7 @@ import typer
 from slgpn.cli.options import Backend, with_backend
 from slgpn.cli.output import JsonFlag, print_json, print_line, print_table, progress
 from slgpn.cli.recordings import Reader, files_in, is_full, with_reader
-from slgpn.errors import InvalidInput, SlgpnError
+from slgpn.errors import KINDS, InvalidInput, SlgpnError
 
 if TYPE_CHECKING:
     from slgpn.diagnosis.answer import Diagnosis
@@ -49,7 +49,12 @@ def diagnose(
                 answers = backend.diagnose_batch(
                     [*chunk.values()], catalog=catalog, spectrum=bool(plot)
                 )
-                results += zip([paths[p] for p in chunk], answers, strict=True)
+                for file, answer in zip([paths[p] for p in chunk], answers, strict=True):
+                    # In a batch, a refusal comes as a result.
+                    if answer.reason and answer.reason.code in KINDS:
+                        errors.append((file, KINDS[answer.reason.code](answer.reason.message)))
+                    else:
+                        results.append((file, answer))
                 chunk = {}
             report(position + 1, len(paths), "")
     if plot:

@@ -132,11 +132,18 @@ def _enroll_manifest(
     backend: Backend, manifest: Path, catalog: str, confirmed: bool, dry_run: bool, note: str | None
 ) -> list["Enrolment"]:
     """Every row is tried before any is stored, so that a bad one leaves the catalog as it was."""
-    from slgpn.evaluation.manifest import read_manifest
+    from slgpn.evaluation.manifest import Entry, read_manifest
     from slgpn.records.submission import Submission
 
     with progress("Reading") as report:
         entries = read_manifest(manifest, report=report)
+    owners: dict[str, Entry] = {}
+    for entry in entries:
+        if (first := owners.setdefault(entry.recording.fingerprint, entry)).label != entry.label:
+            raise InvalidInput(
+                f"{manifest.name}: rows {first.row} and {entry.row} give the same recording two "
+                "labels. Remove one."
+            )
     groups: dict[tuple[str, bool | None], list[Submission]] = defaultdict(list)
     # The slowest rate goes first, since a new catalog takes that of its first enrolment.
     for entry in sorted(entries, key=lambda entry: entry.recording.sample_rate):

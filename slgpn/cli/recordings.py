@@ -26,11 +26,11 @@ class Reader:
     timestamp: datetime | None
 
     def on(self, backend: Backend) -> Self:
-        """With the rate that the asset states, unless the command line does."""
+        """With the asset's rate, for files that state none."""
         if self.asset is None or self.options["sample_rate"] is not None:
             return self
         rate = backend.assets.get(self.asset).sample_rate
-        return replace(self, options=self.options | {"sample_rate": rate})
+        return replace(self, options=self.options | {"default_rate": rate})
 
     def read(self, path: Path) -> "Submission":
         from slgpn.records.submission import Submission

@@ -27,9 +27,8 @@ class ClassInfo:
     class_code: int
     healthy: bool
     sample_count: int
-    """Recordings enrolled here."""
     bundled_count: int
-    """Samples that came with the model."""
+    """How many of its samples came with the model. They have no recordings, and are not listed."""
     suspect_count: int
 
 
@@ -142,3 +141,4 @@ class Promotion:
     dropped_classes: list[str]
     objections: list[str]
     """Why it needs `force`."""
+    warnings: list[str]

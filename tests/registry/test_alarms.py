@@ -13,6 +13,7 @@ SIGNS = {
     "H": Signs("healthy"),
     "q": Signs("quiet"),
     "-": Signs("unjudged"),
+    "z": Signs("idle"),
     "x": Signs("bad_signal"),
 }
 
@@ -45,6 +46,11 @@ def watch_after(story, step=3600):
 )
 def test_the_state_after_a_story(story, state):
     assert watch_after(story).state == state
+
+
+def test_idling_does_not_mend_a_broken_sensor():
+    assert watch_after("xxxz").broken
+    assert not watch_after("xxx-").broken
 
 
 def test_one_gust_is_one_reading():

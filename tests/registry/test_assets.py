@@ -75,11 +75,10 @@ def test_a_late_healthy_reading_breaks_the_run_that_it_falls_into(registry):
 
 def test_a_reading_dated_far_ahead_does_not_silence_an_asset(open_registry):
     registry = commission(open_registry())
-    send(registry, recording("normal", 100), 24 * 365 * 500)
-    registry.assets.acknowledge("wtg-1")
-    for seed in range(3):
-        send(registry, recording("outer", 100 + seed), 24 * 365 * 100 + seed)
-    assert registry.assets.get("wtg-1").state == "alarm"
+    send(registry, recording("normal", 99), 24 * 365 * 500)
+    assert play(registry, "outer", range(3)) == ["normal", "warning", "alarm"]
+    asset = registry.assets.acknowledge("wtg-1")
+    assert (asset.state, asset.fault_class, asset.last_reading_at) == ("alarm", "outer", hour(2))
 
 
 def test_evidence_alarms_on_an_empty_catalog(open_registry):
@@ -90,7 +89,7 @@ def test_evidence_alarms_on_an_empty_catalog(open_registry):
     asset = registry.assets.get("wtg-1")
     assert asset.causes == asset.detectors == ["evidence"]
     with pytest.raises(Conflict, match="free of faults"):
-        registry.assets.baseline("wtg-1")
+        registry.assets.baseline("wtg-1", start=hour(0))
 
 
 def test_a_baseline_makes_a_high_level_alarm_and_a_reset_forgets_only_its_own(registry):
@@ -100,6 +99,10 @@ def test_a_baseline_makes_a_high_level_alarm_and_a_reset_forgets_only_its_own(re
     assert [registry.assets.baseline(name).enrolled for name in ("wtg-1", "wtg-2")] == [5, 5]
     assert play(registry, "normal", range(10, 13), gain=5) == ["normal", "warning", "alarm"]
     assert registry.assets.get("wtg-1").causes == ["level"]
+
+    with pytest.raises(Conflict, match="is in alarm"):
+        registry.assets.baseline("wtg-1")
+    assert registry.assets.baseline("wtg-1", end=hour(99)).skipped == 3
 
     asset = registry.assets.reset("wtg-1", note="New bearing")
     assert (asset.state, asset.baseline_rms) == ("no_data", None)
@@ -113,10 +116,12 @@ def test_unknown_recordings_are_kept_within_a_bound_and_can_be_enrolled(open_reg
     registry = commission(open_registry(kept_recordings=3))
     assert play(registry, "inner", range(5))[-1] == "warning"
     readings = registry.history.page("wtg-1").diagnoses
-    assert [reading.kept for reading in readings] == [True] * 3 + [False] * 2
+    assert [reading.kept for reading in readings] == [True, True, False, False, True]
     with pytest.raises(NotFound):
-        registry.enroll("inner", diagnosis_ids=[readings[-1].id])
-    assert registry.enroll("inner", diagnosis_ids=[r.id for r in readings[:3]]).catalog == "site"
+        registry.enroll("inner", diagnosis_ids=[readings[2].id])
+    assert (
+        registry.enroll("inner", diagnosis_ids=[r.id for r in readings if r.kept]).catalog == "site"
+    )
     assert send(registry, recording("inner", 200), 9).fault_class == "inner"
 
 
@@ -159,3 +164,12 @@ def test_a_catalog_in_use_and_an_asset_in_alarm_cannot_be_removed(registry):
         registry.catalogs.remove("site")
     with pytest.raises(Conflict, match="alarm"):
         registry.assets.remove("wtg-1")
+
+
+def test_the_healthy_class_keeps_its_code_through_a_reset(open_registry):
+    registry = commission(open_registry(), labels=())
+    for first in (0, 10):
+        registry.assets.reset("wtg-1")
+        play(registry, "normal", range(first, first + 3))
+        registry.assets.baseline("wtg-1")
+    assert [entry.class_code for entry in registry.catalogs.get("site").classes] == [1]

@@ -105,3 +105,14 @@ def test_a_catalog_moves_to_another_site_with_its_model_and_codes(open_registry,
         registry.catalogs.import_(file)
     with pytest.raises(InvalidInput, match="not a whole"):
         registry.catalogs.import_(io.BytesIO(file.getvalue()[:-50]), name="other")
+
+
+def test_a_restore_revives_no_revoked_key(registry, tmp_path):
+    database = registry.store.database
+    backup(database, tmp_path / "keyless", quiet)
+    registry.keys.create("leaked")
+    backup(database, tmp_path / "keyed", quiet)
+    registry.keys.revoke("leaked")
+    for file in ("keyed", "keyless"):
+        restore(tmp_path / file, database, quiet, force=True)
+        assert registry.keys.callers() == {}

@@ -1,4 +1,5 @@
 import shutil
+import socket
 import ssl
 import subprocess
 import sys
@@ -28,6 +29,12 @@ def test_without_keys_neither_a_page_nor_a_proxy_gets_in(server, headers):
     response = server.http.post("/diagnose", json=body("outer"), headers=headers)
     assert response.status_code == 403
     assert "slgpn keys create" in response.json()["detail"]
+
+
+def test_without_keys_a_proxy_that_only_speaks_http_1_0_is_refused(server):
+    with socket.create_connection(("127.0.0.1", server.port)) as link:
+        link.sendall(b"GET /whoami HTTP/1.0\r\nHost: 127.0.0.1\r\n\r\n")
+        assert b" 403 " in link.recv(100)
 
 
 def test_without_keys_its_own_page_gets_in(server):

@@ -186,3 +186,12 @@ def test_a_large_batch_keeps_its_order(server, catalog):
         "/diagnose/batch", content=pair.tobytes() * 300, params=query, headers=BINARY
     )
     assert [r["nearest_class"] for r in response.json()["results"]] == ["normal", "outer"] * 300
+
+
+def test_a_file_s_own_rate_goes_before_its_asset_s(server, catalog):
+    server.http.put(f"/assets/{catalog}", json={"catalog": catalog, "sample_rate": RATE})
+    samples = recording("outer", 100).samples
+    np.savez(stated := io.BytesIO(), accel=resample_poly(samples, 2, 1), fs=2 * RATE)
+    for file in (npy(samples), stated.getvalue()):
+        response = server.http.post("/diagnose", files={"file": file}, data={"asset": catalog})
+        assert response.json()["fault_class"] == "outer"

@@ -252,3 +252,4 @@ def upgrade() -> None:
         unique=False,
     )
     op.execute("INSERT INTO topics VALUES ('catalogs', ''), ('assets', ''), ('keys', '')")
+    op.execute("INSERT INTO topics VALUES ('states', '')")

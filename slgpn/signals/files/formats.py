@@ -41,6 +41,7 @@ class Choice:
 
     max_points: int
     sample_rate: float | None = None
+    default_rate: float | None = None
     unit: str | None = None
     channel: str | None = None
     angle_channel: str | None = None
@@ -121,7 +122,10 @@ def _assemble(channels: list[Channel], choice: Choice) -> Recording:
         raise UnreadableFile(f"Channel {names.quote(chosen[0].name)} holds no samples.")
     if any(trace.values.dtype.kind == "c" for trace in (signal, *traces)):
         raise UnreadableFile("The channel is complex, as a spectrum is. Export the time waveform.")
-    rate = settle(signal.rate, choice.sample_rate, "sample_rate")
+    try:
+        rate = settle(signal.rate, choice.sample_rate or choice.default_rate, "sample_rate")
+    except InvalidInput:
+        rate = settle(signal.rate, choice.sample_rate, "sample_rate")
     check_rate(rate, "sample_rate")
     assert rate is not None
     recording = Recording(signal.values, rate, unit=_unit(signal.unit, choice.unit))

@@ -22,6 +22,7 @@ def read(
     *,
     name: str | None = None,
     sample_rate: float | None = None,
+    default_rate: float | None = None,
     channel: str | int | None = None,
     unit: str | None = None,
     rpm: float | None = None,
@@ -40,6 +41,7 @@ def read(
     does not state them, and must not contradict it. A channel is a name or a number from 1.
     `tach_channel` is a pulse waveform and `angle_channel` an angle in degrees; the other
     arguments are those of `Recording`, and replace what an .npz file keeps of them.
+    `default_rate`, such as an asset's, gives way to a rate that the file states.
     """
     motions = (rpm, tach, angle, _text(angle_channel), _text(tach_channel))
     if sum(motion is not None for motion in motions) > 1:
@@ -51,6 +53,7 @@ def read(
     choice = formats.Choice(
         max_points=int(max_points),
         sample_rate=None if sample_rate is None else float(sample_rate),
+        default_rate=default_rate,
         unit=unit,
         channel=_text(channel),
         angle_channel=_text(angle_channel),
