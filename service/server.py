@@ -3,6 +3,7 @@
 import gc
 import logging
 import os
+import signal
 import socket
 import ssl
 import sys
@@ -35,6 +36,8 @@ log = logging.getLogger(__name__)
 def serve(settings: Settings) -> None:
     logs.configure(settings.log_level)
     _check_network(settings)
+    # uvicorn raises the signal again once it has drained. By default that would skip all clean-up.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     registry = Registry.open(settings)
     _ensure_key(registry)
     options: dict[str, Any] = {

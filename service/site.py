@@ -14,6 +14,7 @@ from slgpn.errors import DeviceFailure, SlgpnError
 from slgpn.records.health import Health
 from slgpn.registry import routing
 from slgpn.registry.registry import Registry
+from slgpn.service import logs
 from slgpn.service.admission import Queue
 from slgpn.service.lanes import Batcher, Lane
 from slgpn.service.metrics import Metrics
@@ -80,6 +81,7 @@ class Site:
                 task.cancel()
             await asyncio.gather(*tasks, return_exceptions=True)
             self.registry.close()
+            logs.flush()
 
     def _models(self) -> list[Model]:
         """Those in use, the default catalog's first."""

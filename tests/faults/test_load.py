@@ -67,7 +67,7 @@ def test_sigterm_lets_a_request_under_way_finish(start_server):
         eventually(lambda: "Shutting down" in server.log_file.read_text())
         link.sendall(content)
         assert b"200 OK" in answer.read()
-    assert server.process.wait(20) in (0, -signal.SIGTERM)
+    assert server.process.wait(20) == 0
 
 
 def test_the_default_limits_hold_under_a_memory_cap(start_server):
