@@ -23,8 +23,9 @@ NOISE_SPREAD = 0.42
 SECOND_LOOK = 0.65
 # A defect rings in many bands, while noise is high in one: their mean counts beside the best.
 BEST_BAND, ALL_BANDS = 0.7, 0.48
-# Healthy bearings have faint lines at their fault orders, so bands that keep lines need more.
-LINE_HANDICAP = 5.5
+# Healthy bearings have faint lines at their fault orders, so bands that keep lines need more,
+# above all once averaging has steadied those lines.
+LINE_HANDICAP, AVERAGED_LINE_HANDICAP = 5.5, 8.0
 
 
 def search(recording: Recording, track: Track, bands: Bands, patterns: list[Pattern]) -> Search:
@@ -86,8 +87,8 @@ def _fit(
     nominal = np.abs(harmonic * pattern.order + sideband * pattern.spacing)
     overlap = np.sinc(np.minimum(np.abs(nominal[:, None] - nominal) * spectra.turns, 1)) ** 2
     z = np.einsum("btc,t->bc", surprise[:, bins], weight / np.sqrt(weight @ overlap @ weight))
-    matches = []
-    for rows, handicap in ((~bands.keeps_lines, 0.0), (bands.keeps_lines, LINE_HANDICAP)):
+    matches, of_lines = [], LINE_HANDICAP if spectra.segments == 1 else AVERAGED_LINE_HANDICAP
+    for rows, handicap in ((~bands.keeps_lines, 0.0), (bands.keeps_lines, of_lines)):
         joint = BEST_BAND * z[rows].max(axis=0) + ALL_BANDS * z[rows].mean(axis=0)
         best = int(joint.argmax())
         band = int(np.where(rows, z[:, best], -np.inf).argmax())

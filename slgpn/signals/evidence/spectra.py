@@ -33,6 +33,7 @@ class Spectra:
     bins_per_order: float
     turns: float
     """In one segment. Lines closer than one over this are not resolved."""
+    segments: int
 
     def bins(self, orders: Doubles) -> Indices:
         return np.minimum(
@@ -57,7 +58,7 @@ def order_spectra(recording: Recording, track: Track, bands: Bands, top_order: f
     floor = local_median(power, round(PADDING * max(FLOOR_ORDERS * turns, MIN_FLOOR_LINES)))
     # The Wilson-Hilferty ratio of median to mean, for an average of noise powers.
     power *= (1 - 1 / (9 * len(segments))) ** 3 / (floor + 1e-20)
-    return Spectra(power[:-1], power[-1], PADDING * turns, turns)
+    return Spectra(power[:-1], power[-1], PADDING * turns, turns, len(segments))
 
 
 def _segments(track: Track, turns: float) -> list[tuple[Stretch, float]]:
