@@ -56,7 +56,7 @@ class Dataset:
             if problem_with(recording, self.rate, self.window):
                 continue
             whole, scale = signal_at(recording, self.rate), self.rate / recording.sample_rate
-            moving = analyse(recording).moving
+            moving = analyse(recording, locate=False).moving
             spans = [] if moving is None else (moving * scale).astype(int).tolist()
             stretches = [whole[start:stop] for start, stop in spans if stop - start >= self.window]
             signals += stretches or [whole]
@@ -129,7 +129,9 @@ def problem_with(recording: Recording, rate: float, min_points: int) -> Finding 
     """Why a catalog at `rate` would refuse `recording`, if it would."""
     signals, own_rate = recording.samples[None], recording.sample_rate
     fault = inspect(signals, own_rate, target_rate=rate, min_points=min_points).faults[0]
-    return fault or (analyse(recording).insufficient if recording.has_motion else None)
+    return fault or (
+        analyse(recording, locate=False).insufficient if recording.has_motion else None
+    )
 
 
 def signal_at(recording: Recording, rate: float) -> Floats:

@@ -10,7 +10,7 @@ from slgpn.diagnosis.bundle import Bundle, ModelCard
 from slgpn.diagnosis.catalog import Catalog
 from slgpn.errors import InvalidInput, SetupError
 from slgpn.evaluation.manifest import read_manifest, write_manifest
-from slgpn.training.backbones import BACKBONES
+from slgpn.training.backbones import BACKBONES, SpectralBackbone
 from slgpn.training.trainer import train_bundle
 
 LABELS = ("normal", "outer", "inner")
@@ -63,6 +63,19 @@ def test_the_same_seed_gives_the_same_bytes(trained, manifest, tmp_path):
     result = train(manifest, "--out", tmp_path / "site.slgpn", "--episodes", 20)
     assert "held-out windows" in result.stdout
     assert (tmp_path / "site.slgpn").read_bytes() == trained[0].read_bytes()
+
+
+def test_a_wrong_label_is_named_and_left_out_but_still_tested(recorded, listed):
+    pairs = [(label, recorded(label, 25_000, seed=seed)) for label in LABELS for seed in range(5)]
+    entries = listed(*pairs, ("normal", recorded("outer", 25_000, seed=9)))
+    recipe = replace(SpectralBackbone.recipe, episodes=5, inner_steps=1, n_unlabelled=1)
+    trained = train_bundle(entries, SpectralBackbone, ModelCard("site", "spectral"), recipe=recipe)
+    [warning] = trained.warnings
+    assert warning.startswith(
+        "Row 17 ('17.npy') is left out: it is labelled 'normal' but fits 'outer'"
+    )
+    assert entries[-1].recording.fingerprint not in trained.bundle.card.trained_on
+    assert (trained.classes[0].tested, trained.classes[0].nearest_right) == (24, 20)
 
 
 def test_the_manifest_is_never_overwritten(manifest):

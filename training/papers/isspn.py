@@ -11,7 +11,7 @@ from slgpn.training.methods.dann import Dann
 from slgpn.training.methods.isspn import Isspn
 from slgpn.training.methods.protonet import ProtoNet
 from slgpn.training.papers.isspn_protocol import Cell
-from slgpn.training.papers.study import Row, Size, Table, learner_row
+from slgpn.training.papers.study import Row, Size, Table, baseline_row, learner_row
 from slgpn.training.papers.trials import Learner
 
 PUBLISHED_ACCURACY = 98.64
@@ -49,13 +49,15 @@ def tables(entries: Sequence[Entry], across_speeds: Sequence[str]) -> tuple[Tabl
 
 def rows(size: Size, across_speeds: Table, one_speed: Table) -> list[Row]:
     grid = []
-    for table, episodes, n_seeds in (
+    for table, episodes, standard_seeds in (
         (across_speeds, BlockEncoder.recipe.episodes, 5),
         (one_speed, ONE_SPEED_EPISODES, 3),
     ):
         cells = frozenset(table.cells.values())
+        n_seeds = 10 if size == "full" else standard_seeds
+        grid.append(baseline_row(size, n_seeds, cells))
         for name, (method, n_unlabelled) in METHODS.items():
             recipe = replace(BlockEncoder.recipe, episodes=episodes, n_unlabelled=n_unlabelled)
             learner = Learner(BlockEncoder, recipe, method)
-            grid.append(learner_row(name, learner, size, 10 if size == "full" else n_seeds, cells))
+            grid.append(learner_row(name, learner, size, n_seeds, cells))
     return grid

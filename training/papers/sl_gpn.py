@@ -14,7 +14,7 @@ from slgpn.training.methods.protonet import ProtoNet
 from slgpn.training.methods.relation_net import RelationNet
 from slgpn.training.methods.sl_gpn import SlGpn
 from slgpn.training.papers.sl_gpn_protocol import Cell
-from slgpn.training.papers.study import Row, Size, Table, learner_row
+from slgpn.training.papers.study import Row, Size, Table, baseline_row, learner_row
 from slgpn.training.papers.trials import Learner, ServedLearner
 from slgpn.training.recipe import Recipe
 
@@ -107,7 +107,7 @@ def learners(backbone: type[Backbone]) -> dict[str, Learner]:
 def rows(size: Size, backbone: str | None = None) -> list[Row]:
     """Every method on `backbone`. By default on `spectral`, and SL-GPN on `paper` as well."""
     kind = BACKBONES[backbone] if backbone else SpectralBackbone
-    grid = []
+    grid = [baseline_row(size, 10)]
     for name, learner in learners(kind).items():
         everywhere = size == "full" or (name == "default" and kind is SpectralBackbone)
         n_seeds, cells = (10, None) if everywhere else (3, KEY_CELLS)

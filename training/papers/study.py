@@ -14,7 +14,7 @@ from slgpn.errors import InvalidInput
 from slgpn.evaluation.manifest import Entry
 from slgpn.signals.arrays import Indices
 from slgpn.training.loop import Report
-from slgpn.training.papers.trials import Learner, Trial
+from slgpn.training.papers.trials import Learner, SpectralBaseline, Trial
 from slgpn.training.storage import check_writable, write_whole
 
 Cell: TypeAlias = Callable[[Sequence[Entry], int], Trial]
@@ -89,6 +89,10 @@ def learner_row(
         recipe = replace(learner.recipe, episodes=learner.recipe.episodes // QUICK_DIVISOR)
         learner, n_seeds = replace(learner, recipe=recipe), 1
     return Row(method, learner.backbone.name, learner, learner.recipe.episodes, n_seeds, cells)
+
+
+def baseline_row(size: Size, n_seeds: int, cells: frozenset[Cell] | None = None) -> Row:
+    return Row("baseline", None, SpectralBaseline(), 0, 1 if size == "quick" else n_seeds, cells)
 
 
 def select(rows: Sequence[Row], methods: Sequence[str]) -> list[Row]:

@@ -7,6 +7,8 @@ from typing import Self
 import numpy as np
 import torch
 
+from slgpn.diagnosis.catalog import Catalog
+from slgpn.evaluation.baseline import Baseline
 from slgpn.signals.arrays import Floats, Indices
 from slgpn.signals.recording import Recording
 from slgpn.training.backbones.base import Backbone
@@ -99,6 +101,21 @@ class ServedLearner(Learner):
             trial, train=Windows(trial.train.signals[kept], trial.train.labels[kept])
         )
         model = PreviewModel(self.train(screened, seed, device).backbone, trial.rate)
-        catalog = enrol(model, trial.support.recordings(trial.rate))
-        answers = catalog.diagnose_batch([Recording(x, trial.rate) for x in trial.test.signals])
-        return np.array([int(answer.nearest_class or -1) for answer in answers])
+        return _nearest_classes(enrol(model, trial.support.recordings(trial.rate)), trial)
+
+
+@dataclass(frozen=True)
+class SpectralBaseline:
+    """The nearest class mean of the log spectrum. It trains nothing."""
+
+    def __call__(self, trial: Trial, seed: int, device: torch.device) -> Indices:
+        baseline = Baseline(trial.rate)
+        for label, recordings in trial.support.recordings(trial.rate).items():
+            baseline = baseline.with_samples(label, baseline.embed(recordings)[1], trial.rate)
+        return _nearest_classes(baseline, trial)
+
+
+def _nearest_classes(catalog: Catalog | Baseline, trial: Trial) -> Indices:
+    """A window that the quality check refuses has no nearest class, and so counts as wrong."""
+    answers = catalog.diagnose_batch([Recording(x, trial.rate) for x in trial.test.signals])
+    return np.array([int(answer.nearest_class or -1) for answer in answers])
