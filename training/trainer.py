@@ -63,13 +63,14 @@ def train_bundle(
     splits, doubts = (dataset.classes, []) if trust_labels else _screen(dataset)
 
     train = [dataset.signals(split.train) for split in splits.values()]
-    later = [dataset.signals(split.validation) for split in splits.values()]
-    validate = Validation(train, later, kind.front_end) if any(later) else None
+    validation = Validation(dataset, splits)
     sampler = EpisodeSampler(train, kind.front_end, recipe, seed=seed)
     with repeatable(seed):
         backbone = kind()
         method = SlGpn(backbone, recipe, len(train)).to(place)
-        run = fit(method, sampler, validate=validate, report=report)
+        run = fit(
+            method, sampler, validate=validation if validation.queries else None, report=report
+        )
 
     graph = export_graph(backbone.cpu(), sampler().support.flatten(0, 1))
     empty = Bundle(graph, kind.front_end, kind.calibration, card, dataset.rate)

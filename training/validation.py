@@ -1,50 +1,54 @@
 """The score that stops training early."""
 
-from collections.abc import Sequence
-
-import numpy as np
-import torch
-from torch import Tensor
+from collections.abc import Mapping, Sequence
+from statistics import fmean
 
 from slgpn.signals.arrays import Floats
-from slgpn.signals.features import FrontEnd
-from slgpn.training.episodes import Episode, SegmentPool, segment_features
+from slgpn.signals.recording import Recording
+from slgpn.training.dataset import Dataset, Split, problem_with
+from slgpn.training.episodes import SegmentPool
 from slgpn.training.methods.base import Method
+from slgpn.training.preview import PreviewModel, enrol
 
-SUPPORT_WINDOWS = 20
+SAMPLES, SAMPLE_WINDOWS = 12, 4
 QUERY_WINDOWS = 40
 
 
 class Validation:
-    """One fixed episode: training windows as its support set, held-out ones as its queries."""
+    """Enrols some training segments in a catalog, and diagnoses held-out windows with it.
 
-    def __init__(
-        self,
-        train: Sequence[Sequence[Floats]],
-        held_out: Sequence[Sequence[Floats]],
-        front_end: FrontEnd,
-    ) -> None:
-        support = _windows(train, SUPPORT_WINDOWS, front_end)
-        query = _windows(held_out, QUERY_WINDOWS, front_end)
-        self._episode = Episode(torch.arange(len(train)), *support, *query, support[0][:0])
+    An episode's own loss would not do: soft labels raise it on purpose, and the weights are
+    wanted for the served classifier.
+    """
+
+    def __init__(self, dataset: Dataset, splits: Mapping[str, Split]) -> None:
+        self._rate, self._window = dataset.rate, dataset.window
+        self._samples: dict[str, list[Recording]] = {}
+        self.queries: dict[str, list[Recording]] = {}
+        for label, split in splits.items():
+            if samples := self._cut(dataset.signals(split.train), SAMPLE_WINDOWS, SAMPLES):
+                self._samples[label] = samples
+                if queries := self._cut(dataset.signals(split.validation), 1, QUERY_WINDOWS):
+                    self.queries[label] = queries
 
     def __call__(self, method: Method) -> float:
-        """The mean probability given to the stated label, with equal weight for each class.
+        """Half for the stated label's probability and half for answering with it, by class.
 
-        Unlike a log loss it is bounded, so that a few wrong labels cannot outvote the rest.
+        Each alone could be raised by rescaling the embedding, one by each direction. Both are
+        bounded, so that a few wrong labels cannot outvote the rest.
         """
-        labels = self._episode.query_labels
-        right = method.predict(self._episode)[torch.arange(len(labels)), labels]
-        weights = 1 / labels.bincount()[labels]
-        return float(right @ weights / weights.sum())
+        catalog = enrol(PreviewModel(method.backbone, self._rate), self._samples)
+        return fmean(
+            fmean(
+                (answer.probabilities[label] + (answer.fault_class == label)) / 2
+                for answer in catalog.diagnose_batch(queries)
+            )
+            for label, queries in self.queries.items()
+        )
 
-
-def _windows(
-    classes: Sequence[Sequence[Floats]], count: int, front_end: FrontEnd
-) -> tuple[Tensor, Tensor]:
-    windows, labels = [], []
-    for label, signals in enumerate(classes):
-        if signals:
-            windows.append(SegmentPool(signals, front_end.window).spread(count))
-            labels += [label] * len(windows[-1])
-    return segment_features(np.concatenate(windows), front_end), torch.tensor(labels)
+    def _cut(self, signals: Sequence[Floats], windows: int, count: int) -> list[Recording]:
+        if not signals:
+            return []
+        pool = SegmentPool(signals, min(windows * self._window, *map(len, signals)))
+        recordings = [Recording(segment, self._rate) for segment in pool.spread(count)]
+        return [each for each in recordings if not problem_with(each, self._rate, self._window)]

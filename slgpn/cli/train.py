@@ -56,9 +56,14 @@ def train(
     require_torch()
     from slgpn.diagnosis.bundle import ModelCard
     from slgpn.evaluation.manifest import read_manifest
+    from slgpn.records.names import check_name
     from slgpn.training.storage import check_writable, write_whole
 
-    entries = read_manifest(manifest)
+    card = ModelCard(check_name(name or out.stem, "name"), backbone, description, credit)
+    if ":" in card.name:
+        raise InvalidInput("A model's name has no colon: give another --name.", field="name")
+    with progress("Reading") as report:
+        entries = read_manifest(manifest, report=report)
     check_writable(out)
     inputs = [manifest, *(manifest.parent / entry.path for entry in entries)]
     if out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
@@ -75,7 +80,6 @@ def train(
         inner_steps=inner_steps,
         n_unlabelled=unlabelled,
     )
-    card = ModelCard(name or out.stem, backbone, description, credit)
     with progress("Training") as report:
         trained = train_bundle(
             entries,
