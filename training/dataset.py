@@ -1,20 +1,17 @@
 """Which rows of a manifest can be trained on, and how they are split."""
 
-import math
-from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, replace
 from itertools import cycle, pairwise
 
 from slgpn.errors import InvalidInput
 from slgpn.evaluation.manifest import Entry
+from slgpn.evaluation.usable import RowFinding, evenly, problem_with, usable_rows, window_points
 from slgpn.signals.arrays import Floats
 from slgpn.signals.evidence.analysis import analyse
-from slgpn.signals.finding import Finding
-from slgpn.signals.quality import inspect
 from slgpn.signals.recording import Recording
 from slgpn.signals.resampling import resample
-from slgpn.training.episodes import evenly, standardise
+from slgpn.training.episodes import standardise
 
 PARTS = 5
 """Of five equal parts, three train, one validates and one tests."""
@@ -74,7 +71,7 @@ class Dataset:
     def _segments(self, recording: Recording, windows: int, count: int) -> list[Recording]:
         """Each is `windows` long, or longer where a slow shaft needs that to move enough."""
         total = len(recording.samples)
-        length = min(windows * _window_points(recording, self.rate, self.window), total)
+        length = min(windows * window_points(recording, self.rate, self.window), total)
         starts = evenly(total // length, count) * length
         cuts = [recording.cut(start, start + length) for start in starts]
         usable = [cut for cut in cuts if not problem_with(cut, self.rate, self.window)]
@@ -85,26 +82,16 @@ class Dataset:
 
 def prepare(entries: Sequence[Entry], *, window: int) -> Dataset:
     """Split the usable `entries` by class, at the lowest rate among them."""
-    warnings: list[str] = []
-
-    def usable(candidates: Iterable[Entry], rate: float | None) -> Iterator[Entry]:
-        for entry in candidates:
-            recording = entry.recording
-            if problem := problem_with(recording, rate or recording.sample_rate, window):
-                warnings.append(f"{name(entry)} is left out ({problem.code}). {problem.message}")
-            else:
-                yield entry
-
-    # A broken recording must not set the rate for the others.
-    sound = list(_distinct(list(usable(entries, None)), warnings))
-    rates = {entry.recording.sample_rate for entry in sound}
-    rate = min(rates, default=0.0)
-    if len(rates) > 1:
-        slowest = next(entry for entry in sound if entry.recording.sample_rate == rate)
-        warnings.append(f"Rates differ. {name(slowest)} sets the lowest, {rate:g} Hz, for all.")
-        sound = list(usable(sound, rate))
+    usable = usable_rows(entries, window=window)
+    rate = usable.rate
+    warnings = [
+        f"{name(row)} is left out ({row.finding.code}). {row.finding.message}"
+        for row in usable.left_out
+    ]
+    if any(entry.recording.sample_rate != rate for entry in usable.entries):
+        warnings.append(f"The rates differ, so the model works at the lowest: {rate:g} Hz.")
     rows: dict[str, list[Entry]] = {entry.label: [] for entry in entries}
-    for entry in sound:
+    for entry in usable.entries:
         rows[entry.label].append(entry)
     classes = {label: _split(members, rate, window) for label, members in rows.items() if members}
     for label in rows:
@@ -121,17 +108,8 @@ def prepare(entries: Sequence[Entry], *, window: int) -> Dataset:
     return Dataset(rate, window, classes, warnings)
 
 
-def name(entry: Entry) -> str:
+def name(entry: Entry | RowFinding) -> str:
     return f"Row {entry.row} ({entry.path!r})"
-
-
-def problem_with(recording: Recording, rate: float, min_points: int) -> Finding | None:
-    """Why a catalog at `rate` would refuse `recording`, if it would."""
-    signals, own_rate = recording.samples[None], recording.sample_rate
-    fault = inspect(signals, own_rate, target_rate=rate, min_points=min_points).faults[0]
-    return fault or (
-        analyse(recording, locate=False).insufficient if recording.has_motion else None
-    )
 
 
 def signal_at(recording: Recording, rate: float) -> Floats:
@@ -140,32 +118,13 @@ def signal_at(recording: Recording, rate: float) -> Floats:
     return signal
 
 
-def _distinct(entries: Sequence[Entry], warnings: list[str]) -> Iterator[Entry]:
-    """A recording that stood on both sides of the split would be tested on itself."""
-    copies: dict[str, list[Entry]] = defaultdict(list)
-    for entry in entries:
-        copies[entry.recording.fingerprint].append(entry)
-    for first, *others in copies.values():
-        if any(other.label != first.label for other in others):
-            warnings.extend(
-                f"{name(entry)} is left out: the same recording stands under another label. "
-                "Keep the row with the right one."
-                for entry in (first, *others)
-            )
-        else:
-            warnings.extend(
-                f"{name(entry)} is left out: it repeats row {first.row}." for entry in others
-            )
-            yield first
-
-
 def _split(entries: Sequence[Entry], rate: float, window: int) -> Split:
     """Long recordings are split in time. Short ones stay whole, and are dealt out in turn."""
     split, short = Split([], [], []), []
     long_enough = LONG_WINDOWS if len(entries) >= PARTS else PARTS
     for entry in entries:
         recording, total = entry.recording, len(entry.recording.samples)
-        if total >= long_enough * _window_points(recording, rate, window):
+        if total >= long_enough * window_points(recording, rate, window):
             edges = (0, total - 2 * (total // PARTS), total - total // PARTS, total)
             train, validation, test = (recording.cut(*span) for span in pairwise(edges))
             if not problem_with(train, rate, window):
@@ -179,8 +138,3 @@ def _split(entries: Sequence[Entry], rate: float, window: int) -> Split:
     for entry, side in zip(short, turns, strict=False):
         side.append(entry)
     return split
-
-
-def _window_points(recording: Recording, rate: float, window: int) -> int:
-    """How many of the recording's points make one window at `rate`."""
-    return math.ceil(window * recording.sample_rate / rate)

@@ -9,6 +9,7 @@ import torch
 from numpy.lib.stride_tricks import sliding_window_view
 from torch import Tensor
 
+from slgpn.evaluation.usable import evenly
 from slgpn.signals.arrays import Floats, Indices
 from slgpn.signals.features import FrontEnd, features
 from slgpn.training.recipe import Recipe
@@ -87,12 +88,6 @@ class SegmentPool:
         slots = np.concatenate([np.resize(slots[:cut], n_shot), np.resize(others, n_other)])
         starts: Indices = self._starts[slots] + rng.integers(self._slack[slots] + 1)
         return self._segments[starts]
-
-
-def evenly(total: int, count: int) -> Indices:
-    """At most `count` distinct positions, evenly spread over `range(total)`."""
-    count = min(total, count)
-    return (2 * np.arange(count) + 1) * total // max(2 * count, 1)
 
 
 class EpisodeSampler:

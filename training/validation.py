@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from statistics import fmean
 
+from slgpn.evaluation.usable import problem_with
 from slgpn.signals.arrays import Floats
 from slgpn.signals.recording import Recording
-from slgpn.training.dataset import Dataset, Split, problem_with
+from slgpn.training.dataset import Dataset, Split
 from slgpn.training.episodes import SegmentPool
 from slgpn.training.methods.base import Method
 from slgpn.training.preview import PreviewModel, enrol

@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 from slgpn.errors import InvalidInput
+from slgpn.evaluation.usable import problem_with
 from slgpn.signals.recording import Recording
 from slgpn.signals.simulator import Machine, Oscillating, simulate
-from slgpn.training.dataset import prepare, problem_with
+from slgpn.training.dataset import prepare
 
 FLAT = Recording(np.zeros(30_000), 12_000)
 

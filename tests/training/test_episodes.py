@@ -3,8 +3,9 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
+from slgpn.evaluation.usable import evenly
 from slgpn.signals.features import FrontEnd
-from slgpn.training.episodes import EpisodeSampler, SegmentPool, evenly, standardise
+from slgpn.training.episodes import EpisodeSampler, SegmentPool, standardise
 from slgpn.training.recipe import Recipe
 
 RAW = FrontEnd("waveform", window=8)

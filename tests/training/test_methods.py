@@ -67,15 +67,15 @@ def test_unlabelled_samples_move_the_boundary(method, line, episode):
 
 @pytest.mark.parametrize("method", [Maml, Anil, MetaSgd])
 def test_a_step_from_the_zero_head_points_each_class_at_its_sample(method, line, episode):
-    # The rows' gradients are -1/2 and 1/2, so a step of 1/2 gives logits of 1/2 and -1/2 at x = 2.
-    task = episode([(1, 1, 0), (-1, 1, 1)], [(2, 1, 0)])
-    assert first_class(method(line, ONE_STEP, 2), task) == pytest.approx(sigmoid(1))
+    # With the gain of 3, the rows' gradients are -3/2 and 3/2. Half a step gives 3/4 and -3/4.
+    task = episode([(1, 1, 0), (-1, 1, 1)], [(0.2, 1, 0)])
+    assert first_class(method(line, ONE_STEP, 2), task) == pytest.approx(sigmoid(3 * 0.2 * 1.5))
 
 
 def test_meta_sgd_learns_its_step_sizes(line, episode):
     method = MetaSgd(line, ONE_STEP, 2)
-    method.loss(episode([(1, 1, 0), (-1, 1, 1)], [(2, 1, 0)])).backward()
-    assert method.step_sizes[-1].grad.item() == pytest.approx(-2 * sigmoid(-1))
+    method.loss(episode([(1, 1, 0), (-1, 1, 1)], [(0.2, 1, 0)])).backward()
+    assert method.step_sizes[-1].grad.item() == pytest.approx(-3 * 0.2 * 3 * sigmoid(-0.9))
 
 
 def test_fine_tuning_overrules_a_classifiers_head(line, episode):

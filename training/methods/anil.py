@@ -4,14 +4,16 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from slgpn.training.episodes import Episode
-from slgpn.training.methods.maml import Maml
+from slgpn.training.methods.maml import HEAD, Maml, logits
 
 
 class Anil(Maml):
     def forward(self, episode: Episode) -> Tensor:
         (support, queries), _ = self.embed(episode.support, episode.query)
         adapted = self.adapt(
-            {"head": self.head.expand(episode.n_way, -1)},
-            lambda weights: cross_entropy(support @ weights["head"].T, episode.support_labels),
+            {HEAD: self.head.expand(episode.n_way, -1)},
+            lambda weights: cross_entropy(
+                logits(weights, support, support), episode.support_labels
+            ),
         )
-        return queries @ adapted["head"].T
+        return logits(adapted, support, queries)

@@ -9,6 +9,10 @@ from slgpn.training.episodes import Episode
 from slgpn.training.methods.base import Method, Weights
 from slgpn.training.recipe import Recipe
 
+HEAD = "linear head"
+HEAD_GAIN = 3.0
+"""The head starts from nothing in each task, so its steps must count for more than the body's."""
+
 
 class Maml(Method):
     """Every class starts from the same row of the head, so their order does not matter."""
@@ -18,21 +22,25 @@ class Maml(Method):
         self.head = nn.Parameter(torch.zeros(backbone.dim))
 
     def forward(self, episode: Episode) -> Tensor:
-        def logits(weights: Weights, inputs: Tensor) -> Tensor:
-            embeddings, _ = self.backbone.embed(inputs, without_head(weights))
-            return embeddings @ weights["head"].T
+        def embed(weights: Weights, *parts: Tensor) -> tuple[Tensor, ...]:
+            body = {name: weight for name, weight in weights.items() if name != HEAD}
+            return self.embed(*parts, weights=body)[0]
 
-        adapted = self.adapt(
-            self.backbone.trainable() | {"head": self.head.expand(episode.n_way, -1)},
-            lambda weights: cross_entropy(logits(weights, episode.support), episode.support_labels),
-            self.rates(),
-        )
-        return logits(adapted, episode.query)
+        def support_loss(weights: Weights) -> Tensor:
+            [support] = embed(weights, episode.support)
+            return cross_entropy(logits(weights, support, support), episode.support_labels)
+
+        start = self.backbone.trainable() | {HEAD: self.head.expand(episode.n_way, -1)}
+        adapted = self.adapt(start, support_loss, self.rates())
+        return logits(adapted, *embed(adapted, episode.support, episode.query))
 
     def rates(self) -> Weights | None:
         """A step size for each weight, or None for the recipe's."""
         return None
 
 
-def without_head(weights: Weights) -> Weights:
-    return {name: weight for name, weight in weights.items() if name != "head"}
+def logits(weights: Weights, support: Tensor, queries: Tensor) -> Tensor:
+    """The head on embeddings scaled by the support set, as the original's batch norm scales."""
+    mean = support.mean(dim=0)
+    spread = (support - mean).square().mean().sqrt()
+    return HEAD_GAIN * ((queries - mean) / spread) @ weights[HEAD].T

@@ -5,14 +5,14 @@ from torch import nn
 
 from slgpn.training.backbones.base import Backbone
 from slgpn.training.methods.base import Weights
-from slgpn.training.methods.maml import Maml
+from slgpn.training.methods.maml import HEAD, Maml
 from slgpn.training.recipe import Recipe
 
 
 class MetaSgd(Maml):
     def __init__(self, backbone: Backbone, recipe: Recipe, n_classes: int) -> None:
         super().__init__(backbone, recipe, n_classes)
-        weights = backbone.trainable() | {"head": self.head}
+        weights = backbone.trainable() | {HEAD: self.head}
         self._names = list(weights)
         self.step_sizes = nn.ParameterList(
             torch.full_like(weight, recipe.inner_rate) for weight in weights.values()

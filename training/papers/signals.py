@@ -7,8 +7,9 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from slgpn.errors import BadSignal, InvalidInput
 from slgpn.evaluation.manifest import Entry
+from slgpn.evaluation.usable import problem_with
 from slgpn.signals.arrays import Floats
-from slgpn.training.dataset import name, problem_with, signal_at
+from slgpn.training.dataset import name, signal_at
 
 
 def signals_of(

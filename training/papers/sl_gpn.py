@@ -1,6 +1,7 @@
 """The SL-GPN paper's tables, its published figures, and the grid of runs behind ours."""
 
 from dataclasses import replace
+from itertools import permutations
 
 from torch import Tensor, ones_like
 
@@ -13,14 +14,14 @@ from slgpn.training.methods.meta_sgd import MetaSgd
 from slgpn.training.methods.protonet import ProtoNet
 from slgpn.training.methods.relation_net import RelationNet
 from slgpn.training.methods.sl_gpn import SlGpn
-from slgpn.training.papers.sl_gpn_protocol import Cell
+from slgpn.training.papers.sl_gpn_protocol import Cell, WithTargetSupport
 from slgpn.training.papers.study import Row, Size, Table, baseline_row, learner_row
 from slgpn.training.papers.trials import Learner, ServedLearner
 from slgpn.training.recipe import Recipe
 
 CLEAN, NOISY, ONE_SHOT = Cell(wrong_per_class=0), Cell(wrong_per_class=3), Cell(n_shot=1)
 KEY_CELLS = frozenset({CLEAN, NOISY, ONE_SHOT})
-TRANSFERS = ((0, 1), (0, 2), (1, 0), (1, 2), (2, 0), (2, 1))
+TRANSFERS = {f"{a} to {b} hp": (f"{a}hp", f"{b}hp") for a, b in permutations(range(3), 2)}
 
 TABLES = (
     Table(
@@ -50,8 +51,8 @@ TABLES = (
         },
     ),
     Table(
-        "Load transfers, with one label wrong",
-        {f"{a} to {b} hp": Cell(source=f"{a}hp", target=f"{b}hp") for a, b in TRANSFERS},
+        "Load transfers, with five support samples a class from the target load",
+        {name: WithTargetSupport(source=a, target=b) for name, (a, b) in TRANSFERS.items()},
         {
             "SL-GPN": (98.97, 98.95, 99.55, 99.97, 99.85, 99.14, 99.41),
             "CNN-FT": (81.00, 87.90, 85.34, 85.60, 86.83, 85.28, 85.33),
@@ -60,14 +61,19 @@ TABLES = (
         },
         with_mean=True,
     ),
+    Table(
+        "Load transfers, with no sample from the target load",
+        {name: Cell(source=a, target=b) for name, (a, b) in TRANSFERS.items()},
+        with_mean=True,
+    ),
 )
 
 # The paper's optimiser, in far fewer than its 30,000 episodes.
 RECIPES: dict[type[Backbone], Recipe] = {
-    SpectralBackbone: Recipe(episodes=200, epoch=20),
+    SpectralBackbone: Recipe(episodes=100, epoch=10),
     PaperBackbone: Recipe(episodes=360, epoch=30, n_shot=2, n_query=2, rotate=True),
 }
-SERVED_EPISODES = 100
+SERVED_EPISODES, SERVED_EPOCH = 40, 10
 # A run costs a minute there, so each ablation runs only in the cell that it should decide.
 ON_PAPER_BACKBONE = {
     "SL-GPN": KEY_CELLS,
@@ -86,16 +92,18 @@ class WithoutPrecision(SlGpn):
 
 def learners(backbone: type[Backbone]) -> dict[str, Learner]:
     recipe = RECIPES[backbone]
-    stepping = replace(recipe, inner_steps=2, inner_rate=0.5)
+    stepping = replace(recipe, inner_steps=3, inner_rate=0.05)
     rotation = {"no-rotation": Learner(backbone, replace(recipe, rotate=False))}
     return {
-        "default": ServedLearner(backbone, replace(backbone.recipe, episodes=SERVED_EPISODES)),
+        "default": ServedLearner(
+            backbone, replace(backbone.recipe, episodes=SERVED_EPISODES, epoch=SERVED_EPOCH)
+        ),
         "SL-GPN": Learner(backbone, recipe),
         "no-soft-labels": Learner(backbone, replace(recipe, alpha=1.0)),
         "no-precision": Learner(backbone, recipe, WithoutPrecision),
         **(rotation if recipe.rotate else {}),
         "inner-update": Learner(backbone, replace(recipe, inner_steps=1)),
-        "CNN-FT": Learner(backbone, replace(recipe, inner_steps=50, inner_rate=0.1), Cnn),
+        "CNN-FT": Learner(backbone, replace(recipe, inner_steps=100, inner_rate=0.5), Cnn),
         "ProtoNet": Learner(backbone, recipe, ProtoNet),
         "RelationNet": Learner(backbone, recipe, RelationNet),
         "Meta-SGD": Learner(backbone, replace(stepping, inner_steps=1), MetaSgd),

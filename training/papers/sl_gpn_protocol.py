@@ -1,7 +1,7 @@
 """The samples behind each cell of the SL-GPN paper's tables."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,6 +15,7 @@ WINDOW, STRIDE = 1024, 256
 TEST_WINDOWS = 200
 TRAIN_WINDOWS = 10
 QUERY_WINDOWS = 5
+TARGET_SHOTS = 5
 
 
 @dataclass(frozen=True)
@@ -44,8 +45,7 @@ class Cell:
         train = support = Windows(clean.signals, self._mislabel(clean.labels, rng))
         if self.n_shot:
             right = train.labels == clean.labels
-            pools = Windows(clean.signals[right], clean.labels[right]).by_class()
-            support = Windows.of_classes([pick(np.array(p), self.n_shot, rng) for p in pools])
+            support = _shots(Windows(clean.signals[right], clean.labels[right]), self.n_shot, rng)
         test = [pick(windows[first_test:], TEST_WINDOWS, rng) for windows in target]
         return Trial(RATE_HZ, train, support, Windows.of_classes(test))
 
@@ -59,3 +59,16 @@ class Cell:
         wrong = labels.copy()
         wrong[chosen] = (labels[chosen] + rng.integers(1, n_way, len(chosen))) % n_way
         return wrong
+
+
+class WithTargetSupport(Cell):
+    """The paper's own test phase: the prototypes come from labelled windows of the target load."""
+
+    def __call__(self, entries: Sequence[Entry], seed: int) -> Trial:
+        target = Cell(wrong_per_class=0, source=self.target, target=self.target)(entries, seed)
+        support = _shots(target.train, TARGET_SHOTS, np.random.default_rng(seed))
+        return replace(super().__call__(entries, seed), support=support)
+
+
+def _shots(windows: Windows, count: int, rng: np.random.Generator) -> Windows:
+    return Windows.of_classes([pick(np.array(pool), count, rng) for pool in windows.by_class()])

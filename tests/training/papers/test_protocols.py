@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from slgpn.errors import BadSignal, InvalidInput
+from slgpn.training.dataset import signal_at
 from slgpn.training.papers import isspn_protocol
-from slgpn.training.papers.sl_gpn_protocol import Cell
+from slgpn.training.papers.sl_gpn_protocol import Cell, WithTargetSupport
 
 
 def overlap(first, second):
@@ -45,6 +46,15 @@ def test_a_transfer_has_no_sample_of_the_target_load(loads):
     transfer, source = Cell(source="0hp", target="2hp")(loads, 0), Cell(source="0hp", target="0hp")
     np.testing.assert_array_equal(transfer.support.signals, source(loads, 0).train.signals)
     assert not overlap(transfer.test.signals, source(loads, 0).test.signals)
+
+
+def test_the_papers_transfer_takes_only_its_support_set_from_the_target_load(loads):
+    trial = WithTargetSupport(source="0hp", target="2hp")(loads, 0)
+    target = np.array([signal_at(e.recording, 12_000) for e in loads if e.condition == "2hp"])
+    assert np.bincount(trial.support.labels).tolist() == [5] * 3
+    assert overlap(trial.support.signals, target)
+    assert not overlap(trial.train.signals, target)
+    assert not overlap(trial.support.signals, trial.test.signals)
 
 
 def test_isspn_keeps_its_test_windows_from_labelled_and_unlabelled_ones(speeds):
