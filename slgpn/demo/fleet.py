@@ -62,10 +62,10 @@ def run(space: Space, now: datetime, report: Callable[[int, int, str], None]) ->
 
 
 def _enrol_known_faults(space: Space, catalog: str, moment: datetime) -> None:
-    """One recording of the outer race is filed with those of the inner race."""
-    faults = {
+    """One recording was made after its bearing had been replaced, and is filed wrongly."""
+    faults: dict[str, list[Defect | None]] = {
         "outer race": [Defect("outer", level, 1) for level in LIBRARY_DB],
-        "inner race": [*(Defect("inner", level, 2) for level in LIBRARY_DB), Defect("outer", 7, 1)],
+        "inner race": [*(Defect("inner", level, 2) for level in LIBRARY_DB), None],
     }
     for label, defects in faults.items():
         items = [

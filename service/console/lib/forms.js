@@ -48,6 +48,9 @@ export function labelField(catalog, value) {
   return [field("Label", "label", { required: true, maxlength: 100, list, value, hint }), known];
 }
 
+/** By name. The form's own `elements` is hidden by the bearing's box of that name. */
+export const boxesOf = (form) => new Map([...form.querySelectorAll("[name]")].map((box) => [box.name, box]));
+
 /**
  * Calls `submit(values, form)` with the boxes that are filled in, one call at a time.
  * An error is shown in the form, and the focus goes to the box that it names.
@@ -59,12 +62,13 @@ export function form(content, buttons, submit) {
     if (element.ariaBusy) return;
     element.ariaBusy = "true";
     swap(problem, null);
-    for (const box of element.elements) box.ariaInvalid = null;
+    const boxes = boxesOf(element);
+    for (const box of boxes.values()) box.ariaInvalid = null;
     try {
       await submit(Object.fromEntries([...new FormData(element)].filter(([, value]) => value !== "")), element);
     } catch (error) {
       swap(problem, failure(error));
-      const box = [...element.elements].find(({ name }) => name && name === error.field?.split(".").pop());
+      const box = boxes.get(error.field?.split(".").pop());
       box?.closest("details")?.setAttribute("open", "");
       box?.setAttribute("aria-invalid", "true");
       box?.focus();

@@ -54,18 +54,18 @@ export function sampleMap(catalog, { points, total }, open) {
   return [figure, h("p.muted", {}, notes.filter(Boolean).join(" "))];
 }
 
-/** Each name goes above the middle of its class, or as near to that as the other names allow. */
+/** Each name goes above its class, or else below it, or as near as the other names allow. */
 function names(points) {
   const taken = [];
-  const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+  const quantile = (own, axis, share) => own.map((point) => point[axis]).sort((a, b) => a - b)[Math.floor(share * own.length)];
   return [...new Set(points.map(({ label }) => label))].map((label) => {
     const own = points.filter((point) => point.label === label);
     const text = label.length > NAME_LENGTH ? `${label.slice(0, NAME_LENGTH - 1)}…` : label;
     const half = (LETTER * text.length) / 2;
-    const x = Math.min(Math.max(median(own.map((point) => point.x)), half), WIDTH - half);
-    const middle = median(own.map((point) => point.y));
+    const x = Math.min(Math.max(quantile(own, "x", 0.5), half), WIDTH - half);
+    const [above, below] = [quantile(own, "y", 0.1) - 0.8 * LINE, quantile(own, "y", 0.85) + 1.4 * LINE];
     const isFree = (y) => taken.every((other) => Math.abs(other.y - y) >= LINE || Math.abs(other.x - x) > other.half + half);
-    const y = [-1, 1.6, -2, 2.6, -3, 3.6].map((lines) => middle + lines * LINE).find(isFree) ?? middle;
+    const y = [above, below, above - LINE, below + LINE].find(isFree) ?? above;
     taken.push({ x, y, half });
     return svg("text", { x, y }, text);
   });

@@ -2,7 +2,7 @@
 
 import { get, post } from "../lib/api.js";
 import { h, swap } from "../lib/dom.js";
-import { field, form } from "../lib/forms.js";
+import { boxesOf, field, form } from "../lib/forms.js";
 import { dropZone, recordingFields, uploadOf } from "../lib/uploads.js";
 import { empty, heading, loading } from "../lib/widgets.js";
 import { recording } from "./recording.js";
@@ -34,7 +34,7 @@ export default async function diagnose() {
 
   const boxes = h("div.upload", {}, dropZone(), h("div.stack", {}, targets, about, recordingFields()));
   const entry = form(boxes, h("button.primary", {}, "Diagnose"), submit);
-  const { catalog, asset, file } = entry.elements;
+  const { catalog, asset, file } = Object.fromEntries(boxesOf(entry));
   const describe = () => swap(about, catalogs.find(({ name }) => name === catalog.value)?.description);
   entry.addEventListener("change", ({ target }) => {
     if (target === asset && asset.value) catalog.value = assets.find(({ name }) => name === asset.value).catalog;

@@ -88,7 +88,7 @@ export function envelopePanel({ diagnosis: { evidence, status } }) {
 
   function markOrders(pen) {
     Object.entries(expected)
-      .sort((a, b) => b[1] - a[1])
+      .sort((a, b) => a[1] - b[1])
       .forEach(([part, order], row) => {
         const found = evidence.candidates.includes(part);
         pen.marker(order, ORDER_NAMES[part], found ? "alarm" : "muted", row);
@@ -103,7 +103,7 @@ export function envelopePanel({ diagnosis: { evidence, status } }) {
     yLabel: "dB over the noise",
     reach: [20],
     floor: -10,
-    headroom: 0.45,
+    headroom: 0.55,
     series: [{ label: "Envelope", values: levels, colour: "line", width: 1 }],
     under: markOrders,
     over: (pen) => evidence.peaks.forEach((peak) => pen.shape(peak.order, peak.level_db, shapeOf("good"), "alarm")),
