@@ -68,8 +68,10 @@ def map_of(store: Store, name: str) -> SampleMap:
     shown = [(e, sample) for e in catalog.classes for sample in _thinned(catalog, e, share)]
     points = []
     if shown:
-        vectors, codes = _wholes(s for _, s in shown).vectors, np.array([e.code for e, _ in shown])
-        places = project(discount_spread(vectors, codes)).tolist()
+        # A suspect counts as its own class, or the way to its true one would pass for spread.
+        codes = [-n if s.id in catalog.suspects else e.code for n, (e, s) in enumerate(shown)]
+        vectors = _wholes(sample for _, sample in shown).vectors
+        places = project(discount_spread(vectors, np.array(codes))).tolist()
         for (entry, sample), (x, y) in zip(shown, places, strict=True):
             own = sample.id if sample.id in entry.by_id else None
             points.append(MapPoint(own, entry.label, x, y, own in catalog.suspects))

@@ -5,9 +5,9 @@ from urllib.parse import quote
 import numpy as np
 import pytest
 
-from tests.support.machine import RATE, recording
+from tests.support.machine import recording
 
-TIMEOUT_MS = 60_000
+TIMEOUT_MS = 20_000
 
 
 class Console:
@@ -86,11 +86,11 @@ def console(tab):
 
 @pytest.fixture
 def saved(tmp_path):
-    """Saves a recording as a text file that does not state its rate of RATE."""
+    """Saves a recording as a text file that does not state its rate."""
 
-    def save(kind, seed, name=None):
-        assert (made := recording(kind, seed)).sample_rate == RATE
-        np.savetxt(path := tmp_path / (name or f"{kind}-{seed}.csv"), made.samples)
+    def save(kind, seed, duration=0.5):
+        path = tmp_path / f"{kind}-{seed}.csv"
+        np.savetxt(path, recording(kind, seed, duration).samples)
         return path
 
     return save

@@ -96,7 +96,7 @@ def test_a_dropped_file_is_diagnosed_once_its_rate_is_given(console, server, mar
     dropped = page.evaluate_handle(
         "([text, name]) => { const d = new DataTransfer(); d.items.add(new File([text], name));"
         " return d }",
-        [saved("outer", 30).read_text(), f"{MARKUP}.csv"],
+        [saved("outer", 30, duration=2).read_text(), f"{MARKUP}.csv"],
     )
     page.locator(".drop").dispatch_event("drop", {"dataTransfer": dropped})
     expect(page.get_by_label("Sample rate (Hz)")).to_be_focused()
