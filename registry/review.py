@@ -14,6 +14,7 @@ from slgpn.registry.history import READINGS, kept_recording, reading_of
 from slgpn.registry.loading import Stored
 from slgpn.registry.store import Store
 from slgpn.registry.tables import assets, kept, readings
+from slgpn.signals.evidence.result import PARTS
 
 PAGE_BYTES = 64 * 2**20
 
@@ -24,26 +25,34 @@ def unknowns_of(store: Store, name: str, *, offset: int = 0, limit: int = 100) -
     catalog = stored.catalog
     with store.database.read() as connection:
         waiting = _waiting(connection, stored)
-    found: dict[str | None, list[tuple[Sample, UnknownRecording]]] = defaultdict(list)
-    end, size, resolved = offset, 0, 0
+    found: list[tuple[Sample, UnknownRecording]] = []
+    end, size = offset, 0
     for row in waiting[offset : offset + limit]:
         size += row.size
         if size > PAGE_BYTES and end > offset:
             break
         end += 1
-        if (entry := _if_still_unknown(store, catalog, row.id)) is None:
-            resolved += 1
-        else:
-            # Whatever they sound like, faults that were located on different parts are not one.
-            found[entry[1].location].append(entry)
+        if entry := _if_still_unknown(store, catalog, row.id):
+            found.append(entry)
     groups = [
-        UnknownGroup([entries[position][1] for position in positions])
-        for entries in found.values()
-        for positions in group_by_likeness(catalog, [sample for sample, _ in entries])
+        group
+        for positions in group_by_likeness(catalog, [sample for sample, _ in found])
+        for group in _by_part([found[position][1] for position in positions])
     ]
     groups.sort(key=lambda group: -len(group.recordings))
-    following = end if end < len(waiting) else None
+    resolved, following = end - offset - len(found), end if end < len(waiting) else None
     return UnknownPage(name, catalog.revision, groups, len(waiting), resolved, following)
+
+
+def _by_part(alike: list[UnknownRecording]) -> list[UnknownGroup]:
+    """Whatever they sound like, faults located on different parts are not one. A recording that
+    shows no part goes with the commonest."""
+    located = Counter(item.location for item in alike if item.location in PARTS)
+    commonest = max(located, key=located.__getitem__, default=None)
+    parts: dict[str | None, list[UnknownRecording]] = defaultdict(list)
+    for item in alike:
+        parts[item.location if item.location in located else commonest].append(item)
+    return [UnknownGroup(members) for members in parts.values()]
 
 
 def _waiting(connection: Connection, stored: Stored) -> list[Row[Any]]:

@@ -1,4 +1,4 @@
-// The frame around the views: who is signed in, which view the address names, and the service's health.
+// The frame around the views: the caller, the view that the address names, the service's health.
 
 import { ApiError, get, session } from "./lib/api.js";
 import { h, swap } from "./lib/dom.js";
@@ -12,7 +12,9 @@ import fleet from "./views/fleet.js";
 import review from "./views/review.js";
 import signIn from "./views/sign-in.js";
 
-const VIEWS = new Map(Object.entries({ fleet, assets: asset, diagnose, catalogs: catalog, review }));
+const VIEWS = new Map(
+  Object.entries({ fleet, assets: asset, diagnose, catalogs: catalog, review }),
+);
 const SLOW_MS = 250;
 const part = (id) => document.getElementById(id);
 let visit = new AbortController();
@@ -76,11 +78,16 @@ async function watchHealth() {
   if (health?.version) {
     lastContact = new Date();
     const about = `slgpn ${health.version}, ${health.model} on ${health.device}`;
-    swap(part("health"), [badge(`service_${health.status}`), h("span", { title: about }, clock(lastContact))]);
+    swap(part("health"), [
+      badge(`service_${health.status}`),
+      h("span", { title: about }, clock(lastContact)),
+    ]);
     say(health.detail);
   } else {
     swap(part("health"), badge("service_lost"));
-    say(`No contact with the service since ${clock(lastContact)}. What you see may be out of date.`);
+    say(
+      `No contact with the service since ${clock(lastContact)}. What you see may be out of date.`,
+    );
   }
   refreshAges();
   setTimeout(watchHealth, REFRESH_MS);

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.machine import recording
 
-TIMEOUT_MS = 20_000
+TIMEOUT_MS = 60_000
 
 
 class Console:

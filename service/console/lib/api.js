@@ -37,7 +37,7 @@ class Session extends EventTarget {
 
 export const session = new Session();
 
-/** `path` is a list of segments. It is relative, so the console also works below a proxy's prefix. */
+/** `path` is a list of segments. It is relative to the page, which a proxy may give a prefix. */
 async function request(method, path, { query = {}, body, accept, key = session.key } = {}) {
   const search = new URLSearchParams(Object.entries(query).filter(([, value]) => value != null));
   const url = path.map(encodeURIComponent).join("/") + (search.size ? `?${search}` : "");
@@ -50,19 +50,27 @@ async function request(method, path, { query = {}, body, accept, key = session.k
   try {
     response = await fetch(url, { method, headers, body, signal, cache: "no-store" });
   } catch {
-    throw new ApiError({ detail: "The service does not answer. Check that it runs, and the network." });
+    throw new ApiError({
+      detail: "The service does not answer. Check that it runs, and the network.",
+    });
   }
   const { status } = response;
   if (response.ok || status === accept) return response;
   if (status === 401 && session.caller) session.end();
   const problem = await response.json().catch(() => null);
-  throw new ApiError({ detail: `The service, or a proxy before it, answered ${status}.`, ...problem, status });
+  throw new ApiError({
+    detail: `The service, or a proxy before it, answered ${status}.`,
+    ...problem,
+    status,
+  });
 }
 
 export async function send(method, path, options) {
   const response = await request(method, path, options);
   return response.json().catch(() => {
-    throw new ApiError({ detail: "The service's answer was cut short, or is not JSON. Try again." });
+    throw new ApiError({
+      detail: "The service's answer was cut short, or is not JSON. Try again.",
+    });
   });
 }
 

@@ -1,26 +1,30 @@
-// Line charts on uPlot that follow their box's width and the colour scheme, and zoom by mouse or key.
+// Line charts on uPlot that follow their box and the colour scheme, and zoom by mouse or key.
 
 import { h } from "./dom.js";
 import { dayOf, exact, hourOf, moment, number } from "./format.js";
 
 const FONT = "11px system-ui, sans-serif";
-const HELP = "Drag or press + and − to zoom, the arrow keys to move, and double-click or 0 to see all.";
+const HELP =
+  "Drag or press + and − to zoom, the arrow keys to move, and double-click or 0 to see all.";
 const scheme = matchMedia("(prefers-color-scheme: dark)");
 
-export const colour = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+export const colour = (name) =>
+  getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
 
 /**
- * A series is `{ label, values, colour, ...uPlot's options }`. `x` rises, in seconds since 1970 unless
- * there is an `xLabel`. `under` and `over` draw with a `Pen`; `reach` lists y values to keep in sight.
- * A `stacked` chart leaves the x axis's figures to the one below it.
+ * A series is `{ label, values, colour, ...uPlot's options }`. `x` rises, in seconds since 1970
+ * unless there is an `xLabel`. `under` and `over` draw with a `Pen`. `reach` lists y values to keep
+ * in sight. A `stacked` chart leaves the x axis's figures to the one below it.
  */
 export function chart({ about, x, xLabel, yLabel, series, height = 190, ...more }) {
   const box = h("div.chart", { role: "img", "aria-label": `${about} ${HELP}`, tabindex: 0 });
   box.style.minHeight = `${height + 22}px`;
   const axis = { font: FONT, labelFont: FONT, stroke: () => colour("muted"), gap: 3 };
   Object.assign(axis, { grid: { stroke: () => colour("grid"), width: 1 }, ticks: { show: false } });
-  const figures = (_, ticks) => ticks.map((tick) => exact(tick));
-  const xAxis = xLabel ? { size: 22, space: 60, values: figures } : { size: 22, space: 84, values: dates };
+  const figures = (_, ticks) => ticks.map(tickText);
+  const xAxis = xLabel
+    ? { size: 22, space: 60, values: figures }
+    : { size: 22, space: 84, values: dates };
   const draw = (painter) => (painter ? [(plot) => paint(plot, painter)] : []);
   const options = {
     height,
@@ -29,11 +33,20 @@ export function chart({ about, x, xLabel, yLabel, series, height = 190, ...more 
     cursor: { y: false, sync: more.sync && { key: more.sync }, points: { size: 6 } },
     scales: { x: { time: !xLabel }, y: { range: (_, low, high) => padded(low, high, more) } },
     axes: [
-      { ...axis, ...xAxis, label: xLabel, labelSize: 16, ...(more.stacked && { size: 8, values: () => [] }) },
-      { ...axis, size: 46, space: 28, values: figures, label: yLabel, labelSize: 16 },
+      {
+        ...axis,
+        ...xAxis,
+        label: xLabel,
+        labelSize: 16,
+        ...(more.stacked && { size: 8, values: () => [] }),
+      },
+      { ...axis, size: 50, space: 28, values: figures, label: yLabel, labelSize: 16 },
     ],
     series: [
-      { label: xLabel ?? "Time", value: (_, at) => (at == null ? "" : xLabel ? exact(at) : moment(at * 1000)) },
+      {
+        label: xLabel ?? "Time",
+        value: (_, at) => (at == null ? "" : xLabel ? exact(at) : moment(at * 1000)),
+      },
       ...series.map(({ values, colour: name, ...own }) => ({
         stroke: () => colour(name),
         width: 1.25,
@@ -42,7 +55,7 @@ export function chart({ about, x, xLabel, yLabel, series, height = 190, ...more 
         ...own,
       })),
     ],
-    hooks: { drawClear: draw(more.under), draw: draw(more.over) },
+    hooks: { drawAxes: draw(more.under), draw: draw(more.over) },
   };
   let plot;
   const redraw = () => plot?.redraw(false, true);
@@ -56,7 +69,10 @@ export function chart({ about, x, xLabel, yLabel, series, height = 190, ...more 
       plot.setSize({ width, height });
     } else if (width) {
       plot = new uPlot({ ...options, width }, [x, ...series.map(({ values }) => values)], box);
-      plot.over.addEventListener("click", () => plot.cursor.idx != null && more.onPick?.(plot.cursor.idx));
+      plot.over.addEventListener(
+        "click",
+        () => plot.cursor.idx != null && more.onPick?.(plot.cursor.idx),
+      );
       box.addEventListener("keydown", (event) => zoom(plot, event));
       scheme.addEventListener("change", redraw);
     }
@@ -73,6 +89,13 @@ function padded(low, high, { reach = [], floor, headroom = 0.08 }) {
   return [floor ?? (least === 0 ? 0 : least - 0.05 * span), most + headroom * span];
 }
 
+function tickText(tick) {
+  const size = Math.abs(tick);
+  return size >= 1e6 || (size > 0 && size < 1e-3)
+    ? Number(tick.toPrecision(6)).toExponential()
+    : exact(tick);
+}
+
 function dates(_, ticks) {
   return ticks.map((tick) => {
     const date = new Date(tick * 1000);
@@ -82,7 +105,13 @@ function dates(_, ticks) {
 }
 
 function zoom(plot, event) {
-  const steps = { "+": [1, -1], "=": [1, -1], "-": [-2, 2], ArrowLeft: [-1, -1], ArrowRight: [1, 1] };
+  const steps = {
+    "+": [1, -1],
+    "=": [1, -1],
+    "-": [-2, 2],
+    ArrowLeft: [-1, -1],
+    ArrowRight: [1, 1],
+  };
   const step = event.key === "0" ? [-Infinity, Infinity] : steps[event.key];
   const [{ min, max }, [x]] = [plot.scales.x, plot.data];
   if (!step || x.length < 2 || event.ctrlKey || event.metaKey || event.altKey) return;
@@ -106,7 +135,12 @@ class Pen {
     const { left, top, width, height } = plot.bbox;
     const edges = [left, top, left + width, top + height].map((edge) => edge / devicePixelRatio);
     [this.left, this.top, this.right, this.bottom] = edges;
-    this.context = Object.assign(plot.ctx, { font: FONT, textAlign: "left", textBaseline: "top", lineWidth: 1 });
+    this.context = Object.assign(plot.ctx, {
+      font: FONT,
+      textAlign: "left",
+      textBaseline: "top",
+      lineWidth: 1,
+    });
     this.x = (value) => plot.valToPos(value, "x", true) / devicePixelRatio;
     this.y = (value) => plot.valToPos(value, "y", true) / devicePixelRatio;
     this.sees = (value) => value >= plot.scales.x.min && value <= plot.scales.x.max;
@@ -122,7 +156,12 @@ class Pen {
     if (!this.sees(value)) return;
     const x = Math.round(this.x(value)) + 0.5;
     this.#line(x, this.top + 13 * row, x, this.bottom, name);
-    this.#text(text, Math.min(x + 4, this.right - this.context.measureText(text).width), this.top + 13 * row, name);
+    this.#text(
+      text,
+      Math.min(x + 4, this.right - this.context.measureText(text).width),
+      this.top + 13 * row,
+      name,
+    );
   }
 
   shade(from, to, name) {
@@ -136,7 +175,10 @@ class Pen {
     if (!this.sees(x)) return;
     const centre = y == null ? this.bottom - size / 2 - 1 : this.y(y);
     const placed = new Path2D();
-    placed.addPath(new Path2D(path), new DOMMatrix([size / 14, 0, 0, size / 14, this.x(x) - size / 2, centre - size / 2]));
+    placed.addPath(
+      new Path2D(path),
+      new DOMMatrix([size / 14, 0, 0, size / 14, this.x(x) - size / 2, centre - size / 2]),
+    );
     this.context.fillStyle = colour(name);
     this.context.fill(placed);
   }

@@ -1,6 +1,6 @@
 // Elements from values. Strings only ever become text nodes: nothing in the console parses markup.
 
-/** `h("td.number", { title }, child, ...)`. Children may be nested lists; null and false are skipped. */
+/** `h("td.number", { title }, child, ...)`. Children may be lists; null and false are skipped. */
 export function h(selector, attributes = {}, ...children) {
   return build((tag) => document.createElement(tag), selector, attributes, children);
 }
@@ -25,10 +25,12 @@ function build(create, selector, attributes, children) {
 }
 
 function present(children) {
-  return [children].flat(Infinity).filter((child) => child != null && child !== false && child !== "");
+  return [children]
+    .flat(Infinity)
+    .filter((child) => child != null && child !== false && child !== "");
 }
 
-/** Replace a container's content, and move the keyboard's focus to the same control in the new one. */
+/** Replace a container's content, and move the focus to the same control in the new one. */
 export function swap(container, content, focused = document.activeElement) {
   const identity = (element) => element.dataset?.key ?? element.getAttribute?.("href");
   const key = focused && (container.contains(focused) || !focused.isConnected) && identity(focused);

@@ -4,10 +4,18 @@ import { h } from "./dom.js";
 
 export const NONE = "–";
 export const PARTS = { outer: "outer race", inner: "inner race", ball: "ball", cage: "cage" };
-export const CAUSES = { class: "fault class", evidence: "evidence", level: "level", unknown: "unknown" };
+export const CAUSES = {
+  class: "fault class",
+  evidence: "evidence",
+  level: "level",
+  unknown: "unknown",
+};
 
 const plain = new Intl.NumberFormat("en", { maximumSignificantDigits: 6 });
-const short = new Intl.NumberFormat("en", { minimumSignificantDigits: 3, maximumSignificantDigits: 3 });
+const short = new Intl.NumberFormat("en", {
+  minimumSignificantDigits: 3,
+  maximumSignificantDigits: 3,
+});
 const times = new Intl.DateTimeFormat("en-GB", { timeStyle: "long" });
 const pad = (value) => String(value).padStart(2, "0");
 
@@ -19,12 +27,15 @@ export function number(value, unit) {
   return unit ? `${text} ${unit}` : text;
 }
 
-export const exact = (value, unit) => (value == null ? NONE : `${plain.format(value)} ${unit ?? ""}`.trim());
-export const count = (amount, one, many = `${one}s`) => `${plain.format(amount)} ${amount === 1 ? one : many}`;
+export const exact = (value, unit) =>
+  value == null ? NONE : `${plain.format(value)} ${unit ?? ""}`.trim();
+export const count = (amount, one, many = `${one}s`) =>
+  `${plain.format(amount)} ${amount === 1 ? one : many}`;
 export const words = (code) => code.replaceAll("_", " ");
 export const clock = (date) => times.format(date);
 export const hourOf = (date) => `${pad(date.getHours())}:${pad(date.getMinutes())}`;
-export const dayOf = (date) => `${date.getFullYear()}-${pad(date.getMonth() + 1)}-${pad(date.getDate())}`;
+export const dayOf = (date) =>
+  `${date.getFullYear()}-${pad(date.getMonth() + 1)}-${pad(date.getDate())}`;
 
 /** Rounding never turns a doubt into a certainty. */
 export function percent(share) {
@@ -42,7 +53,8 @@ export function age(value) {
 }
 
 export function refreshAges() {
-  for (const time of document.querySelectorAll("time.age")) time.textContent = ageText(time.dateTime);
+  for (const time of document.querySelectorAll("time.age"))
+    time.textContent = ageText(time.dateTime);
 }
 
 function ageText(value) {
@@ -50,7 +62,9 @@ function ageText(value) {
   if (minutes < -1) return moment(value);
   if (minutes < 1) return "just now";
   if (minutes < 120) return `${minutes} min ago`;
-  return minutes < 48 * 60 ? `${Math.floor(minutes / 60)} h ago` : `${Math.floor(minutes / 1440)} days ago`;
+  return minutes < 48 * 60
+    ? `${Math.floor(minutes / 60)} h ago`
+    : `${Math.floor(minutes / 1440)} days ago`;
 }
 
 /** Where the evidence puts a fault, in a few words. */

@@ -31,25 +31,41 @@ export function action(text, role, run, { kind = "", about } = {}) {
 }
 
 export function field(label, name, { hint, options, ...attributes } = {}) {
-  const choices = options?.map(([value, text]) => h("option", { value, selected: value === attributes.value }, text));
-  const control = options ? h("select", { name }, choices) : h("input", { name, autocomplete: "off", ...attributes });
+  const choices = options?.map(([value, text]) =>
+    h("option", { value, selected: value === attributes.value }, text),
+  );
+  const control = options
+    ? h("select", { name }, choices)
+    : h("input", { name, autocomplete: "off", ...attributes });
   const row = h("label", {}, h("span", {}, label), control);
-  return h(attributes.type === "checkbox" ? "div.field.check" : "div.field", {}, row, hint && h("small", {}, hint));
+  return h(
+    attributes.type === "checkbox" ? "div.field.check" : "div.field",
+    {},
+    row,
+    hint && h("small", {}, hint),
+  );
 }
 
-export const numberField = (label, name, more) => field(label, name, { type: "number", step: "any", min: 0, ...more });
-export const noteField = (label = "Note") => field(label, "note", { maxlength: 2000, placeholder: "Why, for the history" });
+export const numberField = (label, name, more) =>
+  field(label, name, { type: "number", step: "any", min: 0, ...more });
+export const noteField = (label = "Note") =>
+  field(label, "note", { maxlength: 2000, placeholder: "Why, for the history" });
 
 /** A text box that suggests the catalog's labels. */
 export function labelField(catalog, value) {
   const list = `labels-${Math.random().toString(36).slice(2)}`;
-  const known = h("datalist", { id: list }, catalog.classes.map((entry) => h("option", { value: entry.label })));
+  const known = h(
+    "datalist",
+    { id: list },
+    catalog.classes.map((entry) => h("option", { value: entry.label })),
+  );
   const hint = "One of the catalog's classes, or a new one.";
   return [field("Label", "label", { required: true, maxlength: 100, list, value, hint }), known];
 }
 
 /** By name. The form's own `elements` is hidden by the bearing's box of that name. */
-export const boxesOf = (form) => new Map([...form.querySelectorAll("[name]")].map((box) => [box.name, box]));
+export const boxesOf = (form) =>
+  new Map([...form.querySelectorAll("[name]")].map((box) => [box.name, box]));
 
 /**
  * Calls `submit(values, form)` with the boxes that are filled in, one call at a time.
@@ -65,7 +81,10 @@ export function form(content, buttons, submit) {
     const boxes = boxesOf(element);
     for (const box of boxes.values()) box.ariaInvalid = null;
     try {
-      await submit(Object.fromEntries([...new FormData(element)].filter(([, value]) => value !== "")), element);
+      await submit(
+        Object.fromEntries([...new FormData(element)].filter(([, value]) => value !== "")),
+        element,
+      );
     } catch (error) {
       swap(problem, failure(error));
       const box = boxes.get(error.field?.split(".").pop());
@@ -82,7 +101,12 @@ export function form(content, buttons, submit) {
 export function dialog(title, content, { kind = "" } = {}) {
   const close = h("button", { type: "button", onclick: () => element.close() }, "Close");
   const attributes = { "aria-label": title, onclose: () => element.remove() };
-  const element = h(`dialog${kind}`, attributes, h("header", {}, h("h2", {}, title), close), content);
+  const element = h(
+    `dialog${kind}`,
+    attributes,
+    h("header", {}, h("h2", {}, title), close),
+    content,
+  );
   document.body.append(element);
   element.showModal();
   element.querySelector("form :is(input, select)")?.focus();

@@ -8,7 +8,7 @@ export const REFRESH_MS = 10_000;
 
 /**
  * An element that shows `draw(await load())` until `signal` ends. It is drawn again only when the
- * data changed, so reading and zooming are not disturbed. A failed refresh says so above the old data.
+ * data changed, so reading and zooming are not disturbed. A failed refresh says so above it.
  */
 export async function live(load, draw, signal) {
   const [trouble, content] = [h("div", { role: "alert" }), h("div")];

@@ -13,7 +13,9 @@ const GEOMETRY = {
 };
 
 export function dropZone({ multiple = false } = {}) {
-  const invitation = multiple ? "Drop recordings here, or choose files" : "Drop a recording here, or choose a file";
+  const invitation = multiple
+    ? "Drop recordings here, or choose files"
+    : "Drop a recording here, or choose a file";
   const chosen = h("strong", {}, invitation);
   const input = h("input", {
     type: "file",
@@ -21,7 +23,8 @@ export function dropZone({ multiple = false } = {}) {
     required: true,
     multiple,
     onchange({ target: { files } }) {
-      chosen.textContent = files.length > 1 ? count(files.length, "file") : (files[0]?.name ?? invitation);
+      chosen.textContent =
+        files.length > 1 ? count(files.length, "file") : (files[0]?.name ?? invitation);
     },
   });
   const zone = h(
@@ -33,7 +36,8 @@ export function dropZone({ multiple = false } = {}) {
         zone.classList.remove("over");
         if (!dataTransfer.files.length) return;
         input.files = dataTransfer.files;
-        for (const type of ["input", "change"]) input.dispatchEvent(new Event(type, { bubbles: true }));
+        for (const type of ["input", "change"])
+          input.dispatchEvent(new Event(type, { bubbles: true }));
       },
     },
     input,
@@ -44,7 +48,12 @@ export function dropZone({ multiple = false } = {}) {
 }
 
 export function recordingFields() {
-  const boxes = (names) => h("div.fields", {}, Object.entries(names).map(([name, text]) => numberField(text, name)));
+  const boxes = (names) =>
+    h(
+      "div.fields",
+      {},
+      Object.entries(names).map(([name, text]) => numberField(text, name)),
+    );
   return [
     h(
       "div.fields",

@@ -46,8 +46,15 @@ export function badge(code) {
 export const muted = (...content) => h("span.muted", {}, content);
 export const code = (text) => h("code", {}, text);
 export const loading = () => h("p.loading", { role: "status" }, "Loading…");
-export const notice = (tone, ...content) => h(`div.notice.${tone}`, {}, icon(tone), h("div", {}, content));
-export const empty = (title, ...advice) => h("div.empty", {}, h("h2", {}, title), advice.map((line) => h("p", {}, line)));
+export const notice = (tone, ...content) =>
+  h(`div.notice.${tone}`, {}, icon(tone), h("div", {}, content));
+export const empty = (title, ...advice) =>
+  h(
+    "div.empty",
+    {},
+    h("h2", {}, title),
+    advice.map((line) => h("p", {}, line)),
+  );
 
 export function failure(error, retry) {
   if (error.status === undefined && !(error instanceof URIError)) reportError(error);
@@ -81,7 +88,9 @@ export function panel(title, { aside } = {}, ...content) {
 }
 
 export function facts(pairs) {
-  const rows = pairs.filter(Boolean).map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value)));
+  const rows = pairs
+    .filter(Boolean)
+    .map(([name, value]) => h("div", {}, h("dt", {}, name), h("dd", {}, value)));
   return h("dl.facts", {}, rows);
 }
 
@@ -89,9 +98,17 @@ export function facts(pairs) {
 export function table(columns, rows, toneFor = () => null) {
   const titles = columns.map(([title, , kind = ""]) => h(`th${kind}`, { scope: "col" }, title));
   const lines = rows.map((row) =>
-    h("tr", { class: toneFor(row) }, columns.map(([, cell, kind = ""]) => h(`td${kind}`, {}, cell(row)))),
+    h(
+      "tr",
+      { class: toneFor(row) },
+      columns.map(([, cell, kind = ""]) => h(`td${kind}`, {}, cell(row))),
+    ),
   );
-  return h("div.table", {}, h("table", {}, h("thead", {}, h("tr", {}, titles)), h("tbody", {}, lines)));
+  return h(
+    "div.table",
+    {},
+    h("table", {}, h("thead", {}, h("tr", {}, titles)), h("tbody", {}, lines)),
+  );
 }
 
 /** Shows `draw(await load(offset))` for one page of `total` rows, with buttons for the others. */
@@ -99,8 +116,19 @@ export async function paged(total, size, load, draw) {
   const place = h("div");
   async function turn(offset) {
     const button = (text, to, possible) => {
-      const onclick = () => possible && turn(to).catch((error) => swap(place, failure(error, () => turn(to))));
-      return h("button", { type: "button", "data-key": text, "aria-disabled": String(!possible), onclick }, text);
+      const onclick = () =>
+        possible &&
+        turn(to).catch((error) =>
+          swap(
+            place,
+            failure(error, () => turn(to)),
+          ),
+        );
+      return h(
+        "button",
+        { type: "button", "data-key": text, "aria-disabled": String(!possible), onclick },
+        text,
+      );
     };
     const end = Math.min(offset + size, total);
     const steps = [button("Previous", offset - size, offset > 0), button("Next", end, end < total)];
@@ -113,15 +141,22 @@ export async function paged(total, size, load, draw) {
 
 /** Links of which one is current. An item is `[content, href, current]`. */
 export function links(kind, label, items) {
-  const anchors = items.map(([content, href, current]) => h("a", { href, "aria-current": current && "page" }, content));
+  const anchors = items.map(([content, href, current]) =>
+    h("a", { href, "aria-current": current && "page" }, content),
+  );
   return h(`nav.${kind}`, { "aria-label": label }, anchors);
 }
 
-/** A bar for `value` from 0 to 1, with a tick at each of `marks`. Its figure must stand beside it. */
+/** A bar for `value` from 0 to 1, with a tick at each of `marks`. Put its figure beside it. */
 export function bar(value, { marks = [], tone = "good" } = {}) {
   const share = (part) => `${100 * Math.min(Math.max(part, 0), 1)}%`;
   const ticks = marks.map((mark) => h("i", { style: { left: share(mark) } }));
-  return h(`span.bar.${tone}`, { "aria-hidden": "true" }, h("b", { style: { width: share(value) } }), ticks);
+  return h(
+    `span.bar.${tone}`,
+    { "aria-hidden": "true" },
+    h("b", { style: { width: share(value) } }),
+    ticks,
+  );
 }
 
 /** A warning stays until it is dismissed. */

@@ -12,7 +12,8 @@ const DASHES = [[], [6, 3], [2, 2], [8, 3, 2, 3]];
 /** `readings` are in order of time. A click on a chart calls `open` with the nearest. */
 export function trend(asset, readings, open) {
   const x = readings.map((reading) => new Date(reading.timestamp) / 1000);
-  const column = (value) => readings.map((r) => (r.status === "bad_signal" ? null : (value(r) ?? null)));
+  const column = (value) =>
+    readings.map((r) => (r.status === "bad_signal" ? null : (value(r) ?? null)));
   const points = { show: readings.length <= DOTS_UP_TO, size: 3 };
   const levels = column((reading) => reading.rms);
 
@@ -31,7 +32,11 @@ export function trend(asset, readings, open) {
     });
   }
 
-  const threshold = (text) => ({ height: 76, reach: [0, 1.8], over: (pen) => pen.level(1, text, "muted") });
+  const threshold = (text) => ({
+    height: 76,
+    reach: [0, 1.8],
+    over: (pen) => pen.level(1, text, "muted"),
+  });
   const parts = Object.entries(PARTS).map(([part, label], at) => ({
     label,
     values: column((reading) => reading.evidence?.strengths[part]),
@@ -50,7 +55,14 @@ export function trend(asset, readings, open) {
     {
       about: "How unlike every class each reading is.",
       yLabel: "Novelty",
-      series: [{ label: "Distance from the classes", values: column((r) => r.novelty), colour: "line", points }],
+      series: [
+        {
+          label: "Distance from the classes",
+          values: column((r) => r.novelty),
+          colour: "line",
+          points,
+        },
+      ],
       ...threshold("unknown above"),
     },
     {

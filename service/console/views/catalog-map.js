@@ -1,4 +1,4 @@
-// A catalog's samples on a plane. Each class has a shape as well as a colour, and its name beside it.
+// A catalog's samples on a plane. Each class has a shape, a colour, and its name beside it.
 
 import { h, svg } from "../lib/dom.js";
 import { count } from "../lib/format.js";
@@ -16,19 +16,36 @@ const SHAPES = [
 ];
 
 function styleOf(catalog, label) {
-  const position = Math.max(catalog.classes.findIndex((entry) => entry.label === label), 0);
-  return { d: SHAPES[position % SHAPES.length], style: { fill: `var(--series-${position % COLOURS})` } };
+  const position = Math.max(
+    catalog.classes.findIndex((entry) => entry.label === label),
+    0,
+  );
+  return {
+    d: SHAPES[position % SHAPES.length],
+    style: { fill: `var(--series-${position % COLOURS})` },
+  };
 }
 
 export function symbol(catalog, label) {
-  return svg("svg.icon", { viewBox: "-5 -5 10 10", "aria-hidden": "true" }, svg("path", styleOf(catalog, label)));
+  return svg(
+    "svg.icon",
+    { viewBox: "-5 -5 10 10", "aria-hidden": "true" },
+    svg("path", styleOf(catalog, label)),
+  );
 }
 
 export function sampleMap(catalog, { points, total }, open) {
   const [xs, ys] = [points.map(({ x }) => x), points.map(({ y }) => y)];
-  const [left, right, bottom, top] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
+  const [left, right, bottom, top] = [
+    Math.min(...xs),
+    Math.max(...xs),
+    Math.min(...ys),
+    Math.max(...ys),
+  ];
   // One scale for both axes, or distances would mislead.
-  const scale = 1 / (Math.max((right - left) / (WIDTH - 2 * MARGIN), (top - bottom) / (HEIGHT - 2 * MARGIN)) || 1);
+  const scale =
+    1 /
+    (Math.max((right - left) / (WIDTH - 2 * MARGIN), (top - bottom) / (HEIGHT - 2 * MARGIN)) || 1);
   const placed = points.map((point) => ({
     ...point,
     x: WIDTH / 2 + scale * (point.x - (left + right) / 2),
@@ -50,21 +67,33 @@ export function sampleMap(catalog, { points, total }, open) {
     points.some(({ suspect }) => suspect) && "A ring marks a suspect label.",
     "Classes that overlap here may still differ in other ways.",
   ];
-  const figure = svg("svg.map", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": about }, marks, names(placed));
+  const figure = svg(
+    "svg.map",
+    { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": about },
+    marks,
+    names(placed),
+  );
   return [figure, h("p.muted", {}, notes.filter(Boolean).join(" "))];
 }
 
 /** Each name goes above its class, or else below it, or as near as the other names allow. */
 function names(points) {
   const taken = [];
-  const quantile = (own, axis, share) => own.map((point) => point[axis]).sort((a, b) => a - b)[Math.floor(share * own.length)];
+  const quantile = (own, axis, share) =>
+    own.map((point) => point[axis]).sort((a, b) => a - b)[Math.floor(share * own.length)];
   return [...new Set(points.map(({ label }) => label))].map((label) => {
     const own = points.filter((point) => point.label === label);
     const text = label.length > NAME_LENGTH ? `${label.slice(0, NAME_LENGTH - 1)}…` : label;
     const half = (LETTER * text.length) / 2;
     const x = Math.min(Math.max(quantile(own, "x", 0.5), half), WIDTH - half);
-    const [above, below] = [quantile(own, "y", 0.1) - 0.8 * LINE, quantile(own, "y", 0.85) + 1.4 * LINE];
-    const isFree = (y) => taken.every((other) => Math.abs(other.y - y) >= LINE || Math.abs(other.x - x) > other.half + half);
+    const [above, below] = [
+      quantile(own, "y", 0.1) - 0.8 * LINE,
+      quantile(own, "y", 0.85) + 1.4 * LINE,
+    ];
+    const isFree = (y) =>
+      taken.every(
+        (other) => Math.abs(other.y - y) >= LINE || Math.abs(other.x - x) > other.half + half,
+      );
     const y = [above, below, above - LINE, below + LINE].find(isFree) ?? above;
     taken.push({ x, y, half });
     return svg("text", { x, y }, text);

@@ -11,27 +11,50 @@ const LISTED = 8;
 
 export async function revisions(catalog, reload) {
   const load = async (offset, limit = PAGE_ROWS) =>
-    (await get(["catalogs", catalog.name, "revisions"], { before: catalog.revision + 1 - offset, limit })).revisions;
+    (
+      await get(["catalogs", catalog.name, "revisions"], {
+        before: catalog.revision + 1 - offset,
+        limit,
+      })
+    ).revisions;
 
   async function rollBack({ revision, model }) {
     const later = catalog.revision - revision;
     const undone = await load(0, Math.min(later, LISTED));
     const content = [
-      h("p", {}, `This undoes ${count(later, "change")}. It is a new revision, so it can be undone in turn.`),
-      h("ul", {}, undone.map(({ summary }) => h("li", {}, summary)), later > LISTED && h("li", {}, `and ${later - LISTED} more`)),
+      h(
+        "p",
+        {},
+        `This undoes ${count(later, "change")}. It is a new revision, so it can be undone in turn.`,
+      ),
+      h(
+        "ul",
+        {},
+        undone.map(({ summary }) => h("li", {}, summary)),
+        later > LISTED && h("li", {}, `and ${later - LISTED} more`),
+      ),
       model !== catalog.model && h("p", {}, `The model goes back to ${model}.`),
       noteField(),
     ];
     async function submit({ note }) {
       const done = await post(["catalogs", catalog.name, "rollback"], { revision, note });
       const classes = done.dropped_classes.map((label) => `The class ${label} was dropped.`);
-      toast(`Revision ${done.revision} restores revision ${revision}, and drops ${count(done.dropped_samples.length, "sample")}.`, classes);
+      toast(
+        `Revision ${done.revision} restores revision ${revision}, and drops ${count(done.dropped_samples.length, "sample")}.`,
+        classes,
+      );
       await reload();
     }
-    confirmChange(`Roll back to revision ${revision}`, content, "Roll back", submit, { danger: true });
+    confirmChange(`Roll back to revision ${revision}`, content, "Roll back", submit, {
+      danger: true,
+    });
   }
 
-  const offer = (r) => action("Roll back", "admin", () => rollBack(r), { kind: ".small", about: `to revision ${r.revision}` });
+  const offer = (r) =>
+    action("Roll back", "admin", () => rollBack(r), {
+      kind: ".small",
+      about: `to revision ${r.revision}`,
+    });
   const columns = [
     ["Revision", (r) => r.revision, ".number"],
     ["When", (r) => moment(r.created_at), ".tight"],
@@ -40,5 +63,9 @@ export async function revisions(catalog, reload) {
     ["Model", (r) => r.model, ".wide-only"],
     ["Go back", (r) => (r.revision === catalog.revision ? muted("current") : offer(r)), ".buttons"],
   ];
-  return panel("Revisions", {}, await paged(catalog.revision, PAGE_ROWS, load, (rows) => table(columns, rows)));
+  return panel(
+    "Revisions",
+    {},
+    await paged(catalog.revision, PAGE_ROWS, load, (rows) => table(columns, rows)),
+  );
 }

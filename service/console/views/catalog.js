@@ -1,6 +1,6 @@
 // The frame of a catalog's pages: the choice of catalog, and its tabs.
 
-import { get, send } from "../lib/api.js";
+import { ApiError, get, send } from "../lib/api.js";
 import { h, link } from "../lib/dom.js";
 import { count, exact } from "../lib/format.js";
 import { action, confirmChange, field, numberField } from "../lib/forms.js";
@@ -23,11 +23,22 @@ export default async function catalogView({ params: [name, tab], query, reload }
   const { catalogs } = await get(["catalogs"]);
   const create = action("New catalog", "enroll", () => createCatalog(catalogs));
   name ??= (catalogs.find((each) => each.name !== "default") ?? catalogs[0])?.name;
-  if (name === undefined) return empty("No catalogs", "A catalog holds the fault classes of one kind of machine.", create);
+  if (name === undefined)
+    return empty(
+      "No catalogs",
+      "A catalog holds the fault classes of one kind of machine.",
+      create,
+    );
   const catalog = await get(["catalogs", name]);
   const current = TABS.has(tab) ? tab : "classes";
-  const tabs = [...TABS].map(([key, [title]]) => [title, link("catalogs", name, key), key === current]);
-  const rate = catalog.sample_rate ? exact(catalog.sample_rate, "Hz") : "rate set by its first enrolment";
+  const tabs = [...TABS].map(([key, [title]]) => [
+    title,
+    link("catalogs", name, key),
+    key === current,
+  ]);
+  const rate = catalog.sample_rate
+    ? exact(catalog.sample_rate, "Hz")
+    : "rate set by its first enrolment";
   const page = h(
     "div.page",
     {},
@@ -52,15 +63,33 @@ export function catalogRail(section, catalogs, current) {
 function createCatalog(existing) {
   const content = [
     h("p", {}, "Give each kind of machine and sensor position a catalog of its own."),
-    field("Name", "name", { required: true, maxlength: 100, pattern: "[^\\/\\\\]*[^\\/\\\\.][^\\/\\\\]*", title: "No slash, and not only dots" }),
+    field("Name", "name", {
+      required: true,
+      maxlength: 100,
+      pattern: "[^\\/\\\\]*[^\\/\\\\.][^\\/\\\\]*",
+      title: "No slash, and not only dots",
+    }),
     field("Description", "description", { maxlength: 2000 }),
-    numberField("Sample rate (Hz)", "sample_rate", { hint: "By default, that of the first recordings enrolled." }),
+    numberField("Sample rate (Hz)", "sample_rate", {
+      hint: "By default, that of the first recordings enrolled.",
+    }),
   ];
-  confirmChange("New catalog", content, "Create", async ({ name, description, sample_rate: rate }) => {
-    // The same request would change the description of a catalog that is there.
-    if (!existing.some((catalog) => catalog.name === name.trim())) {
-      await send("PUT", ["catalogs", name.trim()], { body: { description, sample_rate: rate && Number(rate) } });
-    }
-    location.hash = link("catalogs", name.trim());
-  });
+  confirmChange(
+    "New catalog",
+    content,
+    "Create",
+    async ({ name, description, sample_rate: rate }) => {
+      // The same request would change the description of a catalog that is there.
+      if (existing.some((catalog) => catalog.name === name.trim())) {
+        throw new ApiError({
+          detail: "There is a catalog of that name. Choose another.",
+          field: "name",
+        });
+      }
+      await send("PUT", ["catalogs", name.trim()], {
+        body: { description, sample_rate: rate && Number(rate) },
+      });
+      location.hash = link("catalogs", name.trim());
+    },
+  );
 }

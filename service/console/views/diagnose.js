@@ -8,8 +8,15 @@ import { empty, heading, loading } from "../lib/widgets.js";
 import { recording } from "./recording.js";
 
 export default async function diagnose() {
-  const [{ catalogs }, { assets }] = await Promise.all([get(["catalogs"]), get(["assets"]).catch(() => ({ assets: [] }))]);
-  const waiting = () => empty("No recording yet", "Its verdict, waveform, spectrum and envelope spectrum will appear here.");
+  const [{ catalogs }, { assets }] = await Promise.all([
+    get(["catalogs"]),
+    get(["assets"]).catch(() => ({ assets: [] })),
+  ]);
+  const waiting = () =>
+    empty(
+      "No recording yet",
+      "Its verdict, waveform, spectrum and envelope spectrum will appear here.",
+    );
   const result = h("div", {}, waiting());
   const names = (items) => items.map(({ name }) => [name, name]).sort();
   const about = h("p.muted");
@@ -20,24 +27,37 @@ export default async function diagnose() {
     field("As if from the asset", "asset", { options: [["", "None"], ...names(assets)] }),
   );
 
+  let edits = 0;
+
+  /** An answer to a file or a setting that has been replaced meanwhile is never shown. */
   async function submit(_, sent) {
+    const [body, version] = [uploadOf(sent), edits];
     swap(result, loading());
     try {
-      const body = uploadOf(sent);
       const view = await post(["view"], body);
-      swap(result, [h("h2.file", { role: "status" }, body.get("file").name), recording(view)]);
+      if (version === edits)
+        swap(result, [h("h2.file", { role: "status" }, body.get("file").name), recording(view)]);
     } catch (error) {
       swap(result, waiting());
-      throw error;
+      if (version === edits) throw error;
     }
+    if (version !== edits) await submit(_, sent);
   }
 
-  const boxes = h("div.upload", {}, dropZone(), h("div.stack", {}, targets, about, recordingFields()));
+  const boxes = h(
+    "div.upload",
+    {},
+    dropZone(),
+    h("div.stack", {}, targets, about, recordingFields()),
+  );
   const entry = form(boxes, h("button.primary", {}, "Diagnose"), submit);
   const { catalog, asset, file } = Object.fromEntries(boxesOf(entry));
-  const describe = () => swap(about, catalogs.find(({ name }) => name === catalog.value)?.description);
+  const describe = () =>
+    swap(about, catalogs.find(({ name }) => name === catalog.value)?.description);
   entry.addEventListener("change", ({ target }) => {
-    if (target === asset && asset.value) catalog.value = assets.find(({ name }) => name === asset.value).catalog;
+    edits += 1;
+    if (target === asset && asset.value)
+      catalog.value = assets.find(({ name }) => name === asset.value).catalog;
     if (target === catalog) asset.value = "";
     describe();
     if ([catalog, asset, file].includes(target) && file.files.length) entry.requestSubmit();

@@ -23,7 +23,11 @@ export function headline(asset) {
 }
 
 export default async function fleet({ signal }) {
-  const search = h("input", { type: "search", placeholder: "Filter by name", "aria-label": "Filter by name" });
+  const search = h("input", {
+    type: "search",
+    placeholder: "Filter by name",
+    "aria-label": "Filter by name",
+  });
   const body = h("div");
   let [assets, chosen] = [[], null];
 
@@ -34,33 +38,69 @@ export default async function fleet({ signal }) {
     const tiles = FILTERS.map(([tone, title, test]) => {
       const amount = assets.filter(test).length;
       const onclick = () => draw((chosen = chosen === test ? null : test));
-      const attributes = { type: "button", "aria-pressed": String(chosen === test), "data-key": title, onclick };
-      return h(`button.tile.${amount ? tone : "none"}`, attributes, h("b", {}, amount), h("span", {}, icon(tone), title));
+      const attributes = {
+        type: "button",
+        "aria-pressed": String(chosen === test),
+        "data-key": title,
+        onclick,
+      };
+      return h(
+        `button.tile.${amount ? tone : "none"}`,
+        attributes,
+        h("b", {}, amount),
+        h("span", {}, icon(tone), title),
+      );
     });
-    const list = shown.length ? overview(shown) : empty("No asset matches", "Clear the filter to see them all.");
-    swap(body, assets.length ? [h("div.tiles", {}, tiles), h("div.panel", {}, list)] : nothingYet());
+    const list = shown.length
+      ? overview(shown)
+      : empty("No asset matches", "Clear the filter to see them all.");
+    swap(
+      body,
+      assets.length ? [h("div.tiles", {}, tiles), h("div.panel", {}, list)] : nothingYet(),
+    );
     search.hidden = !assets.length;
-    about.textContent = assets.length ? `${count(assets.length, "asset")}, the most urgent first` : "";
+    about.textContent = assets.length
+      ? `${count(assets.length, "asset")}, the most urgent first`
+      : "";
   }
 
   const about = h("span");
   search.addEventListener("input", draw);
-  const following = await live(() => get(["assets"]), (answer) => draw(({ assets } = answer)), signal);
+  const following = await live(
+    () => get(["assets"]),
+    (answer) => draw(({ assets } = answer)),
+    signal,
+  );
   return h("div.page", {}, heading("Fleet", about, search), following, body);
 }
 
 function overview(assets) {
   return table(
     [
-      ["State", (a) => [badge(headline(a)), !a.acknowledged && h("b.new", {}, "unacknowledged")], ".tight"],
+      [
+        "State",
+        (a) => [badge(headline(a)), !a.acknowledged && h("b.new", {}, "unacknowledged")],
+        ".tight",
+      ],
       ["Asset", (a) => h("a.strong", { href: link("assets", a.name) }, a.name)],
       ["Raised by", (a) => a.causes.map((cause) => CAUSES[cause]).join(", ") || muted(NONE)],
       ["Class", (a) => lastKnown(a, a.fault_class)],
       ["Evidence", (a) => lastKnown(a, PARTS[a.location]), ".wide-only"],
       ["RMS", (a) => lastKnown(a, a.rms != null && number(a.rms, a.unit)), ".number"],
       ["Of baseline", level, ".tight.wide-only"],
-      ["Last reading", (a) => [age(a.last_reading_at), a.state_code > 1 && hasSensorTrouble(a) && badge(a.sensor_state)], ".tight"],
-      ["Catalog", (a) => h("a.quiet", { href: link("catalogs", a.catalog) }, a.catalog), ".wide-only"],
+      [
+        "Last reading",
+        (a) => [
+          age(a.last_reading_at),
+          a.state_code > 1 && hasSensorTrouble(a) && badge(a.sensor_state),
+        ],
+        ".tight",
+      ],
+      [
+        "Catalog",
+        (a) => h("a.quiet", { href: link("catalogs", a.catalog) }, a.catalog),
+        ".wide-only",
+      ],
     ],
     assets,
     (asset) => toneOf(headline(asset)),
@@ -74,15 +114,31 @@ function level(asset) {
   const { rms, alarm_rms: limit, baseline_rms: baseline } = asset;
   if (!baseline) return muted("no baseline");
   if (rms == null || hasSensorTrouble(asset)) return muted(NONE);
-  const gauge = bar((ALARM_AT * rms) / limit, { marks: [ALARM_AT], tone: rms > limit ? "alarm" : "good" });
-  return h("span.gauge", { title: `It alarms above ${number(limit, asset.unit)}` }, gauge, `${(rms / baseline).toFixed(1)}×`);
+  const gauge = bar((ALARM_AT * rms) / limit, {
+    marks: [ALARM_AT],
+    tone: rms > limit ? "alarm" : "good",
+  });
+  return h(
+    "span.gauge",
+    { title: `It alarms above ${number(limit, asset.unit)}` },
+    gauge,
+    `${(rms / baseline).toFixed(1)}×`,
+  );
 }
 
 function nothingYet() {
   return empty(
     "No assets yet",
-    ["An asset is one monitored sensor. Register one with ", code("slgpn assets put NAME --catalog C"), "."],
-    ["To look around first, run ", code("slgpn demo"), " on the server: it leaves a simulated fleet here."],
+    [
+      "An asset is one monitored sensor. Register one with ",
+      code("slgpn assets put NAME --catalog C"),
+      ".",
+    ],
+    [
+      "To look around first, run ",
+      code("slgpn demo"),
+      " on the server: it leaves a simulated fleet here.",
+    ],
     h("a", { href: link("diagnose") }, "Or diagnose a file"),
   );
 }

@@ -12,7 +12,8 @@ import { verdict } from "./verdict.js";
 export function openReading(reading, asset, reload) {
   const title = `${asset.name} at ${moment(reading.timestamp)}`;
   if (!reading.kept) {
-    const why = "Its recording is not kept. Only the newest unknown and faulty ones are, and those before a baseline.";
+    const why =
+      "Its recording is not kept. Only the newest unknown and faulty ones are, and those before a baseline.";
     dialog(title, [verdict(reading, asset.unit), notice("quiet", why)]);
     return;
   }
@@ -20,6 +21,7 @@ export function openReading(reading, asset, reload) {
   async function content() {
     const view = await get(["diagnoses", reading.id, "view"]);
     const now = view.diagnosis;
+    const evidence = reading.evidence && { ...reading.evidence, spectrum: now.evidence?.spectrum };
     const changed = now.fault_class !== reading.fault_class && [
       `Revision ${now.revision} of the catalog says `,
       h("b", {}, now.fault_class ?? "unknown"),
@@ -30,8 +32,11 @@ export function openReading(reading, asset, reload) {
       "div.stack",
       {},
       changed && notice("quiet", changed),
-      recording({ ...view, diagnosis: { ...reading, evidence: now.evidence } }, "Verdict at the time"),
-      h("div.actions", {}, action("Enrol this recording", "enroll", enrol)),
+      recording(
+        { ...view, diagnosis: { ...reading, evidence } },
+        "Verdict at the time",
+        action("Enrol this recording", "enroll", enrol),
+      ),
     );
   }
 

@@ -11,17 +11,26 @@ import { verdict } from "./verdict.js";
 const ORDER_NAMES = { outer: "BPFO", inner: "BPFI", ball: "2×BSF", cage: "FTF" };
 const HARMONICS = 5;
 
-export function recording(view, title = "Verdict") {
+export function recording(view, title = "Verdict", offer = null) {
   return h(
     "div.split.reversed",
     {},
-    panel(title, { aside: muted(view.diagnosis.catalog) }, verdict(view.diagnosis, view.unit)),
+    h(
+      "div.stack",
+      {},
+      panel(title, { aside: muted(view.diagnosis.catalog) }, verdict(view.diagnosis, view.unit)),
+      offer,
+    ),
     h("div.stack", {}, waveformPanel(view), spectrumPanel(view), envelopePanel(view)),
   );
 }
 
 export function openRecording(title, path, verdictTitle) {
-  dialog(title, later(async () => recording(await get(path), verdictTitle)), { kind: ".wide" });
+  dialog(
+    title,
+    later(async () => recording(await get(path), verdictTitle)),
+    { kind: ".wide" },
+  );
 }
 
 function waveformPanel({ waveform: { step, low, high }, duration, sample_rate: rate, unit }) {
@@ -36,11 +45,18 @@ function waveformPanel({ waveform: { step, low, high }, duration, sample_rate: r
     height: 150,
     series: [{ label: "Signal", values, colour: "line", width: 1 }],
   });
-  return panel("Waveform", { aside: muted(`${number(duration, "s")} at ${exact(rate, "Hz")}`) }, figure);
+  return panel(
+    "Waveform",
+    { aside: muted(`${number(duration, "s")} at ${exact(rate, "Hz")}`) },
+    figure,
+  );
 }
 
 export function spectrumPanel({ spectrum, comparison, unit }) {
-  const [place, choices] = [h("div"), h("div.segments", { role: "group", "aria-label": "Spectrum" })];
+  const [place, choices] = [
+    h("div"),
+    h("div.segments", { role: "group", "aria-label": "Spectrum" }),
+  ];
   const detail = () =>
     chart({
       about: "The recording's power spectral density.",
@@ -49,11 +65,28 @@ export function spectrumPanel({ spectrum, comparison, unit }) {
       yLabel: `dB re 1 ${unit ? `(${unit})` : "unit"}²/Hz`,
       series: [{ label: "Recording", values: spectrum.levels_db, colour: "line", width: 1 }],
     });
-  if (!comparison) return panel("Spectrum", {}, spectrum.hz.length ? detail() : muted("Too short for a spectrum."));
-  const figures = { "Beside the nearest class": () => comparisonChart(comparison), "In detail": detail };
+  if (!comparison)
+    return panel(
+      "Spectrum",
+      {},
+      spectrum.hz.length ? detail() : muted("Too short for a spectrum."),
+    );
+  const figures = {
+    "Beside the nearest class": () => comparisonChart(comparison),
+    "In detail": detail,
+  };
   function choose(chosen) {
     const button = (text) =>
-      h("button", { type: "button", "data-key": text, "aria-pressed": String(text === chosen), onclick: () => choose(text) }, text);
+      h(
+        "button",
+        {
+          type: "button",
+          "data-key": text,
+          "aria-pressed": String(text === chosen),
+          onclick: () => choose(text),
+        },
+        text,
+      );
     swap(choices, Object.keys(figures).map(button));
     swap(place, figures[chosen]());
   }
@@ -62,7 +95,13 @@ export function spectrumPanel({ spectrum, comparison, unit }) {
 }
 
 export function comparisonChart(comparison) {
-  const edge = (values) => ({ label: "", values, colour: "class-wash", width: 1, class: "unlisted" });
+  const edge = (values) => ({
+    label: "",
+    values,
+    colour: "class-wash",
+    width: 1,
+    class: "unlisted",
+  });
   return chart({
     about: `The recording's spectrum beside that of the class ${comparison.label}, whose usual range is shaded.`,
     x: comparison.hz,
@@ -71,7 +110,12 @@ export function comparisonChart(comparison) {
     series: [
       edge(comparison.class_high_db),
       edge(comparison.class_low_db),
-      { label: `${comparison.label} (${count(comparison.samples, "sample")})`, values: comparison.class_db, colour: "class", dash: [4, 2] },
+      {
+        label: `${comparison.label} (${count(comparison.samples, "sample")})`,
+        values: comparison.class_db,
+        colour: "class",
+        dash: [4, 2],
+      },
       { label: "Recording", values: comparison.recording_db, colour: "line", width: 1.5 },
     ],
     bands: [{ series: [1, 2], fill: () => colour("class-wash") }],
@@ -80,8 +124,12 @@ export function comparisonChart(comparison) {
 
 export function envelopePanel({ diagnosis: { evidence, status } }) {
   if (!evidence?.spectrum) {
-    const missing = "Given the bearing and its motion, this shows which part is at fault, whatever the catalog holds.";
-    const why = status === "bad_signal" ? "A bad signal is not analysed." : (evidence?.findings[0]?.message ?? missing);
+    const missing =
+      "Given the bearing and its motion, this shows which part is at fault, whatever the catalog holds.";
+    const why =
+      status === "bad_signal"
+        ? "A bad signal is not analysed."
+        : (evidence?.findings[0]?.message ?? missing);
     return panel("Envelope spectrum", {}, h("p.muted", {}, why));
   }
   const { orders, levels_db: levels, fault_orders: expected } = evidence.spectrum;
@@ -106,8 +154,13 @@ export function envelopePanel({ diagnosis: { evidence, status } }) {
     headroom: 0.55,
     series: [{ label: "Envelope", values: levels, colour: "line", width: 1 }],
     under: markOrders,
-    over: (pen) => evidence.peaks.forEach((peak) => pen.shape(peak.order, peak.level_db, shapeOf("good"), "alarm")),
+    over: (pen) =>
+      evidence.peaks.forEach((peak) =>
+        pen.shape(peak.order, peak.level_db, shapeOf("good"), "alarm"),
+      ),
   });
-  const finding = evidence.candidates.length ? h("b", {}, `Located: ${located(evidence)}`) : muted("No fault pattern");
+  const finding = evidence.candidates.length
+    ? h("b", {}, `Located: ${located(evidence)}`)
+    : muted("No fault pattern");
   return panel("Envelope spectrum", { aside: finding }, figure);
 }
