@@ -1,5 +1,6 @@
 """From a manifest's entries to an evaluation."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
@@ -7,16 +8,17 @@ from slgpn.diagnosis.classes import label_key
 from slgpn.diagnosis.model import Model
 from slgpn.errors import InvalidInput, TooLarge
 from slgpn.evaluation.manifest import Entry
-from slgpn.evaluation.report.audit import audit
+from slgpn.evaluation.report.audit import Audit
 from slgpn.evaluation.report.results import ClassSummary, Evaluation, Result, Skip
 from slgpn.evaluation.report.segments import UNSTATED, Cut, Rows, grouped
 from slgpn.evaluation.report.splits import Planner, Skipped
 from slgpn.evaluation.report.trials import TRIALS, Bench
 from slgpn.evaluation.report.verdict import verdict
-from slgpn.evaluation.usable import Usable, usable_rows
+from slgpn.evaluation.usable import RowFinding, Usable, usable_rows
 
 MAX_CLASSES = 100
 MAX_NAMED = 8
+MANY_DOUBTED = 1 / 3
 PAPER = Skip(
     "paper", "The paper's benchmark", "It trains a model for each cell: see `slgpn reproduce`."
 )
@@ -56,7 +58,9 @@ def evaluate(
         else:
             results.append(replace(result, name=trial.name, title=trial.title, method=trial.method))
     report(steps - 1, steps, "Checking the labels")
-    doubted, points = audit(bench)
+    audit = Audit(bench)
+    doubted = audit.doubted()
+    points = audit.points({each.row for each in doubted})
     report(steps, steps, "Done")
     seen, classes = set(model.bundle.card.trained_on), _classes(rows)
     trained_on = [entry.row for entry in rows.entries if entry.recording.fingerprint in seen]
@@ -65,6 +69,7 @@ def evaluate(
         warnings=[
             *_about_rows(usable, rows, cut, trained_on),
             *_about_classes(entries, rows, results),
+            *_about_doubts(doubted, classes),
         ],
         model=model.id,
         seed=seed,
@@ -131,6 +136,15 @@ def _about_classes(
         yield (
             "No two classes share a condition, so the speed or load alone may tell them apart. "
             "Record them at the same one."
+        )
+
+
+def _about_doubts(doubted: Sequence[RowFinding], classes: Sequence[ClassSummary]) -> Iterator[str]:
+    counts = Counter(each.label for each in doubted)
+    if many := [c.label for c in classes if counts[c.label] > max(c.rows * MANY_DOUBTED, 2)]:
+        yield (
+            f"Many rows are doubted in {_some(many)}. The model may be unable to tell such a class "
+            "from another, so check your records before you change any label."
         )
 
 

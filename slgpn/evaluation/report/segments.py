@@ -68,20 +68,18 @@ class Rows:
         return list(grouped(self.entries, lambda entry: (entry.condition, entry.label)).values())
 
     def usual_seconds(self) -> float:
-        """The protocols' length, halved while that leaves the typical cell too few segments."""
+        """The protocols' length, halved only as far as a typical cell needs it and gains by it."""
         if self.slow:
             return SLOW_SEGMENT_S
-        seconds = STANDARD.segment_s
-        while (
-            self.can_halve(seconds)
-            and median(
-                sum(max(entry.recording.duration // seconds, 1) for entry in cell)
-                for cell in self.cells
-            )
-            < MIN_CELL_SEGMENTS
-        ):
-            seconds /= 2
-        return seconds
+        lengths = [STANDARD.segment_s]
+        while self.can_halve(lengths[-1]):
+            lengths.append(lengths[-1] / 2)
+
+        def supply(seconds: float) -> float:
+            counts = (sum(max(e.recording.duration // seconds, 1) for e in c) for c in self.cells)
+            return min(median(counts), MIN_CELL_SEGMENTS)
+
+        return max(lengths, key=supply)
 
     def can_halve(self, seconds: float) -> bool:
         return not self.slow and seconds * self.rate >= 2 * self.window

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from slgpn.evaluation.manifest import Entry
@@ -13,7 +13,7 @@ from slgpn.signals.recording import Recording
 MAX_TURNS = 6
 MAX_CLASS_TURNS = 120
 """With many classes there are fewer turns, since leaving one out takes a fit each time."""
-MAX_SOURCES = 8
+MAX_SOURCES, MAX_POOLED_SOURCES = 8, 24
 """A class is enrolled from this many pairs of a condition and a bearing at most."""
 MAX_QUERIES, MAX_QUERY_POINTS = 240, 20_000_000
 """What one protocol aims at. Every class is still asked about in every turn."""
@@ -50,14 +50,14 @@ class Planner:
         if len(grouped(self.segments, _condition)) < 2:
             raise Skipped("There is one condition only, so it would repeat the first test.")
         return self._split(
-            {"all": self._by_time(self.segments)},
+            {"all": self._by_time(self.segments, MAX_POOLED_SOURCES)},
             "It needs two recordings, or a longer one, of a class.",
         )
 
     def across_conditions(self) -> Split:
         """Each condition's two sides, of which no turn uses both: they may be the same."""
         turns: dict[str, dict[str, Sides]] = {}
-        for at, segments in self._conditions().items():
+        for at, segments in replace(self, segments=self._same_bearings())._conditions().items():
             sides = self._by_time(segments).items()
             turns[at] = {name: Sides(first, later or first) for name, (first, later) in sides}
         seen = Counter(label for classes in turns.values() for label in classes)
@@ -91,13 +91,13 @@ class Planner:
         count = max(self._budget() // len(classes), 1)
         return {label: _recordings(spread(members, count)) for label, members in classes.items()}
 
-    def _by_time(self, segments: Sequence[Entry]) -> dict[str, Sides]:
+    def _by_time(self, segments: Sequence[Entry], limit: int = MAX_SOURCES) -> dict[str, Sides]:
         classes = {}
         for label, members in grouped(segments, _label).items():
             sources = grouped(members, lambda s: (s.condition, s.bearing_id)).values()
             halves = [
                 _halves(source, self.shots)
-                for source in spread([each for each in sources if len(each) > 1], MAX_SOURCES)
+                for source in spread([each for each in sources if len(each) > 1], limit)
             ]
             if lone := [each[0] for each in sources if len(each) == 1]:
                 halves.append(_halves(lone, self.shots))
@@ -106,6 +106,15 @@ class Planner:
                 [segment for half in halves for segment in half.asked],
             )
         return classes
+
+    def _same_bearings(self) -> list[Entry]:
+        """Of each class, the bearings seen at the most conditions, so that only those change."""
+        kept = []
+        for members in grouped(self.segments, _label).values():
+            bearings = grouped(members, lambda segment: segment.bearing_id).values()
+            ranked = sorted(bearings, key=lambda each: -len(grouped(each, _condition)))
+            kept += [segment for each in ranked[:MAX_SOURCES] for segment in each]
+        return sorted(kept, key=lambda segment: segment.row)
 
     def _conditions(self) -> dict[str, list[Entry]]:
         """Those that take a turn: the ones with the most classes, spread over the manifest."""

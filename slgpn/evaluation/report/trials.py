@@ -69,6 +69,10 @@ class Bench:
     def seconds(self) -> float:
         return median(segment.recording.duration for segment in self.planner.segments)
 
+    @property
+    def evidence_seconds(self) -> float:
+        return max(location.SEGMENT_S, self.seconds)
+
     def same_condition(self) -> Result:
         return self._enrolled(self.planner.same_condition())
 
@@ -140,13 +144,14 @@ class Bench:
         classes = grouped(filter(location.true_location, known), lambda entry: entry.label)
         if not classes:
             raise Skipped("It needs labels that name the part: inner, outer, ball or cage.")
-        seconds = self.seconds if self.rows.slow else max(location.SEGMENT_S, self.seconds)
         quota = max((MAX_SLOW_LOCATED if self.rows.slow else MAX_LOCATED) // len(classes), 1)
         trials = [
             trial
             for members in classes.values()
             for entry in spread(members, quota)
-            for segment in self.rows.sample(entry, seconds, max(quota // len(members), 1))
+            for segment in self.rows.sample(
+                entry, self.evidence_seconds, max(quota // len(members), 1)
+            )
             for trial in location.locate([segment], duration=segment.recording.duration)
         ]
         if not any(any(trial.evidence.strengths.values()) for trial in trials):
@@ -225,7 +230,7 @@ TRIALS = (
     Trial(
         Bench.all_conditions,
         "All conditions enrolled",
-        "The early segments of up to eight conditions a class go into one catalog, and later "
+        "The early segments of the conditions go together into one catalog, and later "
         "ones are diagnosed.",
     ),
     Trial(

@@ -31,7 +31,7 @@ LIMITS = {
 ERRORS = {"false_alarms": "healthy ones raised an alarm", "misses": "faulty ones raised no alarm"}
 ADVICE = {
     "same_condition": "Check the labels and the sensor's mounting, and enrol more recordings.",
-    "all_conditions": "Give `rpm` with every recording, or keep a catalog for each condition.",
+    "all_conditions": "Enrol more recordings at each condition, each with its `rpm`.",
     "other_condition": "Enrol each speed and load that you monitor at.",
     "other_bearing": "Enrol more bearings of each class, and each bearing's own healthy state.",
     "unknown": "Have an analyst confirm the class before a repair is planned.",
@@ -67,7 +67,7 @@ def _overall(grades: Mapping[str, Grade], classes: int) -> tuple[Grade, str]:
         )
     if enrolled == {"open"}:
         return "open", "There is too little data to tell. Add more or longer recordings."
-    if enrolled <= {"poor", "open"}:
+    if "poor" in enrolled and "good" not in enrolled:
         return "poor", "No. It does not tell these classes apart well enough to rely on."
 
     def where(grade: Grade) -> list[str]:
@@ -99,8 +99,9 @@ def _answer(result: Result) -> Answer:
     for key, words in ERRORS.items():
         if key in figures and figures[key].count:
             text += f" {figures[key].count} of {figures[key].total} {words}."
-    if (plain := result.baseline[name]).percent > main.percent + BASELINE_LEAD:
-        text += f" The plain baseline did better, at {plain.percent:.1f}%."
+    if (plain := result.baseline)[name].percent > main.percent + BASELINE_LEAD:
+        right, wrong = plain[name].count, plain["misled"].count
+        text += f" The baseline got more right: {right}, with {wrong} wrong."
     if grade != "poor" and main.total < MIN_QUERIES:
         grade, text = "open", f"{text} That is too few segments to rely on."
     elif grade != "good":

@@ -180,3 +180,30 @@ def test_pitch_recordings_are_diagnosed_whole(evaluated):
 def test_the_shipped_model_knows_its_training_recordings(real_data, model):
     rows = read_manifest(real_data / "cwru" / "manifest.csv")[:1]
     assert evaluate(rows, model, segment_s=2).trained_on_rows == [2]
+
+
+def test_a_wrong_row_that_is_alone_at_its_speed_is_named(evaluated):
+    rig = replace(PRESETS["generator"], snr_db=8, duration=1)
+    rows = [(k, rig.record(k, rpm, seed=rpm)) for k in ("outer", "inner") for rpm in (1300, 1500)]
+    found = evaluated(*rows, ("inner", rig.record("outer", 1700, seed=0)))
+    assert [each.row for each in found.likely_wrong_labels] == [6]
+
+
+def test_classes_that_sound_alike_are_not_blamed_on_their_labels(evaluated):
+    twins = [("worn", recording("normal", seed, 0.1)) for seed in range(50, 58)]
+    found = evaluated(*short("normal", 60), *twins)
+    assert found.verdict.grade == "poor"
+    assert any("Many rows are doubted in 'worn'" in warning for warning in found.warnings)
+
+
+def test_a_row_whose_envelope_shows_a_fault_is_never_said_to_be_healthy(evaluated):
+    sound = [("normal", recording("outer", seed)) for seed in range(10)]
+    row = moving("outer", 20, 1)
+    doubted = [
+        [
+            each.row
+            for each in evaluated(*sound, *short("inner", 4), ("inner", r)).likely_wrong_labels
+        ]
+        for r in (replace(row, bearing=None), row)
+    ]
+    assert doubted == [[16], []]

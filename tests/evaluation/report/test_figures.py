@@ -96,7 +96,7 @@ def test_failing_on_other_bearings_limits_the_verdict():
     found = judged(result("same_condition", RIGHT), result("other_bearing", MIXED * 5, RIGHT))
     assert found.grade == "limited"
     assert "Do not rely on it on bearings" in found.text
-    assert "baseline did better" in found.answers[1].text
+    assert "baseline got more right" in found.answers[1].text
 
 
 def test_training_recordings_are_no_yes():

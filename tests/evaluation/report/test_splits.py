@@ -132,3 +132,12 @@ def test_many_rows_and_conditions_make_a_bounded_plan():
     assert len(segments) <= MAX_SEGMENTS
     assert len(split.support) == MAX_TURNS
     assert sum(len(c) for cells in split.queries.values() for c in cells.values()) <= MAX_QUERIES
+
+
+def test_a_change_of_condition_is_no_change_of_bearing():
+    fleet = {"low": range(30), "high": range(10, 30)}
+    rows = [("a", noise(2 * WINDOW), at, str(n)) for at in fleet for n in fleet[at] for _ in "12"]
+    segments = cut(*rows).segments
+    split = Planner(segments).across_conditions()
+    enrolled, asked = sides(split, segments, "low")[0], sides(split, segments, "high")[1]
+    assert {s.bearing_id for s in asked} <= {s.bearing_id for s in enrolled}
