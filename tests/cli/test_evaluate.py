@@ -45,7 +45,7 @@ class Page(HTMLParser):
 
 def test_it_prints_the_figures_the_skips_and_the_verdict(run, manifest):
     shown = run("evaluate", manifest)
-    assert re.search(r"Other condition +[\d.]+ \(\d+/16\).*\n +baseline", shown.out)
+    assert re.search(r"Other condition +[\d.]+ \(\d+/32\).*\n +baseline", shown.out)
     assert "Skipped: Other bearing. It needs the manifest's `bearing_id`" in shown.out
     assert "Will it work?" in shown.out
     assert "Evaluating" in shown.err

@@ -55,11 +55,11 @@ class Planner:
         )
 
     def across_conditions(self) -> Split:
-        """Each condition's two sides, of which no turn uses both: they may be the same."""
+        """A turn enrols at one condition and asks at the others, so all of their segments serve."""
         turns: dict[str, dict[str, Sides]] = {}
         for at, segments in replace(self, segments=self._same_bearings())._conditions().items():
             sides = self._by_time(segments).items()
-            turns[at] = {name: Sides(first, later or first) for name, (first, later) in sides}
+            turns[at] = {name: Sides(first, first + later) for name, (first, later) in sides}
         seen = Counter(label for classes in turns.values() for label in classes)
         pairs = sum(count * (count - 1) for count in seen.values())
         enrolled = [at for at in turns if self._tells(turns[at])]

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from statistics import median
 from typing import NamedTuple, Self, TypeAlias
@@ -31,9 +31,17 @@ Run: TypeAlias = Callable[[Split, Subject], list[Outcome]]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class SiteCatalog(Catalog):
-    """Knows which labels the manifest calls healthy, which the protocols do not say."""
+    """Knows which labels the manifest calls healthy, and embeds a segment once for all trials."""
 
     healthy_keys: frozenset[str] = frozenset()
+    embedded: dict[Recording, Sample] = field(default_factory=dict)
+
+    def embed(self, recordings: Recording | Sequence[Recording]) -> tuple[float, list[Sample]]:
+        assert self.sample_rate is not None
+        batch = [recordings] if isinstance(recordings, Recording) else recordings
+        if new := [recording for recording in batch if recording not in self.embedded]:
+            self.embedded.update(zip(new, super().embed(new)[1], strict=True))
+        return self.sample_rate, [self.embedded[recording] for recording in batch]
 
     def with_samples(
         self,

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from slgpn.evaluation.metrics import Share
 from slgpn.evaluation.report.figures import Figure
 from slgpn.evaluation.report.results import Answer, Grade, Result, Skip, Verdict
 
@@ -20,6 +21,7 @@ QUESTIONS = {
     "unknown": "Does it say so when a fault is new to it?",
     "wrong_labels": "Does it survive wrong labels?",
 }
+BY_TIME = ("same_condition", "all_conditions")
 LIMITS = {
     "same_condition": "at the enrolled conditions",
     "all_conditions": "with all conditions in one catalog",
@@ -31,7 +33,7 @@ LIMITS = {
 ERRORS = {"false_alarms": "healthy ones raised an alarm", "misses": "faulty ones raised no alarm"}
 ADVICE = {
     "same_condition": "Check the labels and the sensor's mounting, and enrol more recordings.",
-    "all_conditions": "Enrol more recordings at each condition, each with its `rpm`.",
+    "all_conditions": "Enrol more recordings at each condition, each with its speed.",
     "other_condition": "Enrol each speed and load that you monitor at.",
     "other_bearing": "Enrol more bearings of each class, and each bearing's own healthy state.",
     "unknown": "Have an analyst confirm the class before a repair is planned.",
@@ -43,12 +45,14 @@ def verdict(
     results: Sequence[Result], skipped: Sequence[Skip], *, classes: int, trained_on: bool
 ) -> Verdict:
     answers = {result.name: _answer(result) for result in results if result.name in QUESTIONS} | {
-        skip.name: Answer(QUESTIONS[skip.name], "open", f"Not tested. {skip.reason}")
+        skip.name: Answer(
+            QUESTIONS[skip.name], "open", "Not tested. " + skip.reason.replace("`", "")
+        )
         for skip in skipped
         if skip.name in QUESTIONS and skip.name != "all_conditions"
     }
     grades = {name: answers[name].grade for name in QUESTIONS if name in answers}
-    grade, text = _overall(grades, classes)
+    grade, text = _overall(grades, classes, results)
     if trained_on and grade in ("good", "limited"):
         grade, text = (
             "open",
@@ -58,15 +62,19 @@ def verdict(
     return Verdict(grade, text, [answers[name] for name in grades])
 
 
-def _overall(grades: Mapping[str, Grade], classes: int) -> tuple[Grade, str]:
-    enrolled = {grades.get(name, "open") for name in ("same_condition", "all_conditions")}
+def _overall(
+    grades: Mapping[str, Grade], classes: int, results: Sequence[Result]
+) -> tuple[Grade, str]:
+    enrolled = {grades.get(name, "open") for name in BY_TIME}
     if classes < 2:
         return "open", (
             "One class cannot tell. The figures show only whether it is recognised again, not "
             "whether a fault would stand out from it. Add recordings of a second class."
         )
     if enrolled == {"open"}:
-        return "open", "There is too little data to tell. Add more or longer recordings."
+        tried = [result.model["accuracy"] for result in results if result.name in BY_TIME]
+        so_far = f" So far, {_count(tried[0])} segments got the right class." if tried else ""
+        return "open", f"There is too little data to tell.{so_far} Add more or longer recordings."
     if "poor" in enrolled and "good" not in enrolled:
         return "poor", "No. It does not tell these classes apart well enough to rely on."
 
@@ -96,6 +104,11 @@ def _answer(result: Result) -> Answer:
         others = {"a wrong one": misled.count, "none": figures["unanswered"].count}
         parts = [f"{count} got {what}" for what, count in others.items() if count]
         text = _either([f"{_count(main)} segments got the right class", *parts], "and") + "."
+    recalls = {k: Share(row.get(k, 0), sum(row.values())) for k, row in result.confusion.items()}
+    if len(recalls) > 1:
+        label, worst = min(recalls.items(), key=lambda item: item[1].percent)
+        if worst.percent < LIMITED_PERCENT:
+            text += f" The weakest class is {label!r}, with {worst.count} of {worst.total}."
     for key, words in ERRORS.items():
         if key in figures and figures[key].count:
             text += f" {figures[key].count} of {figures[key].total} {words}."

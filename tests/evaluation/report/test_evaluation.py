@@ -190,7 +190,7 @@ def test_a_wrong_row_that_is_alone_at_its_speed_is_named(evaluated):
 
 
 def test_classes_that_sound_alike_are_not_blamed_on_their_labels(evaluated):
-    twins = [("worn", recording("normal", seed, 0.1)) for seed in range(50, 58)]
+    twins = [("worn", recording("normal", seed, 0.1)) for seed in range(100, 108)]
     found = evaluated(*short("normal", 60), *twins)
     assert found.verdict.grade == "poor"
     assert any("Many rows are doubted in 'worn'" in warning for warning in found.warnings)

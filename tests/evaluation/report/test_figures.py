@@ -26,7 +26,7 @@ RIGHT = said("normal", "normal", 20) + said("outer", "outer", 20)
 
 def result(name, outcomes, plain=None):
     scored = (figures.of_enrolled(each, {"normal"}, 0) for each in (outcomes, plain or outcomes))
-    return Result(name, "", "", *scored)
+    return Result(name, "", "", *scored, figures.confusion(outcomes))
 
 
 def judged(*results, skipped=(), trained_on=False):
@@ -80,7 +80,9 @@ def test_a_yes_names_what_was_not_tested():
 
 
 def test_a_few_right_answers_are_no_yes():
-    assert judged(result("same_condition", RIGHT[15:25])).grade == "open"
+    found = judged(result("same_condition", RIGHT[15:25]))
+    assert found.grade == "open"
+    assert "10 of 10" in found.text
 
 
 def test_wrong_answers_are_a_no():
@@ -89,7 +91,9 @@ def test_wrong_answers_are_a_no():
 
 def test_a_rare_class_that_is_never_found_is_no_yes():
     outcomes = said("normal", "normal", 200) + said("outer", None, 2)
-    assert judged(result("same_condition", outcomes)).grade == "poor"
+    found = judged(result("same_condition", outcomes))
+    assert found.grade == "poor"
+    assert "weakest class is 'outer', with 0 of 2" in found.answers[0].text
 
 
 def test_failing_on_other_bearings_limits_the_verdict():
