@@ -11,9 +11,9 @@ from slgpn.diagnosis.classes import Sample, label_key
 from slgpn.diagnosis.classifier import Suspicion
 from slgpn.evaluation.manifest import Entry
 from slgpn.evaluation.projection import project
+from slgpn.evaluation.report.bench import Bench
 from slgpn.evaluation.report.results import Point
 from slgpn.evaluation.report.segments import grouped, spread
-from slgpn.evaluation.report.trials import Bench
 from slgpn.evaluation.usable import RowFinding
 from slgpn.signals.evidence.analysis import analyse
 from slgpn.signals.finding import Finding

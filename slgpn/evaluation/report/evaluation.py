@@ -9,10 +9,11 @@ from slgpn.diagnosis.model import Model
 from slgpn.errors import InvalidInput, TooLarge
 from slgpn.evaluation.manifest import Entry
 from slgpn.evaluation.report.audit import Audit
+from slgpn.evaluation.report.bench import Bench
 from slgpn.evaluation.report.results import ClassSummary, Evaluation, Result, Skip
 from slgpn.evaluation.report.segments import UNSTATED, Cut, Rows, grouped
 from slgpn.evaluation.report.splits import Planner, Skipped
-from slgpn.evaluation.report.trials import TRIALS, Bench
+from slgpn.evaluation.report.trials import TRIALS
 from slgpn.evaluation.report.verdict import verdict
 from slgpn.evaluation.usable import RowFinding, Usable, usable_rows
 
