@@ -4,6 +4,7 @@ import { h } from "./dom.js";
 import { dayOf, exact, hourOf, moment, number } from "./format.js";
 
 const FONT = "11px system-ui, sans-serif";
+const LONE_SPAN = 3600; // Around a lone point, uPlot would show years.
 const HELP =
   "Drag or press + and − to zoom, the arrow keys to move, and double-click or 0 to see all.";
 const scheme = matchMedia("(prefers-color-scheme: dark)");
@@ -31,7 +32,10 @@ export function chart({ about, x, xLabel, yLabel, series, height = 190, ...more 
     padding: [8, 14, 0, 0],
     bands: more.bands,
     cursor: { y: false, sync: more.sync && { key: more.sync }, points: { size: 6 } },
-    scales: { x: { time: !xLabel }, y: { range: (_, low, high) => padded(low, high, more) } },
+    scales: {
+      x: { time: !xLabel, ...(x.length === 1 && { range: [x[0] - LONE_SPAN, x[0] + LONE_SPAN] }) },
+      y: { range: (_, low, high) => padded(low, high, more) },
+    },
     axes: [
       {
         ...axis,

@@ -91,7 +91,10 @@ async function draw(asset, period, reload) {
     " · last reading ",
     age(asset.last_reading_at),
   ];
-  const top = [heading(asset.name, about, careActions(asset, reload)), situation(asset)];
+  const top = [
+    heading(asset.name, about, careActions(asset, reload)),
+    situation(asset, readings[0]),
+  ];
   const side = h("div.stack", {}, sensorPanel(asset), eventsPanel(events));
   if (!readings.length) {
     const advice =
@@ -138,7 +141,11 @@ async function spectra(reading) {
   return h("div.pair", {}, spectrumPanel(view), envelopePanel(view));
 }
 
-function situation(asset) {
+function situation(asset, latest) {
+  const odd = ["fault", "anomalous"].includes(latest?.condition);
+  const calm = odd
+    ? "The latest reading is odd, but it takes several in a row to warn."
+    : "Nothing is raised.";
   const causes = asset.causes.map((cause) => CAUSES[cause]).join(", ");
   const held = asset.acknowledged
     ? "Acknowledged. It ends when the readings are sound again."
@@ -149,8 +156,14 @@ function situation(asset) {
   const state = {
     alarm: () => notice("alarm", h("b", {}, "Alarm"), `, raised by ${causes}. ${held}`),
     warning: () => notice("warning", h("b", {}, "Warning"), `, raised by ${causes}. `, review),
-    normal: () =>
-      headline(asset) === "normal" && notice("good", h("b", {}, "Normal"), ". Nothing is raised."),
+    normal: () => headline(asset) === "normal" && notice("good", h("b", {}, "Normal"), `. ${calm}`),
+    no_data: () =>
+      latest &&
+      notice(
+        "quiet",
+        h("b", {}, "No data"),
+        ". No reading since the start, or the last reset, could be judged.",
+      ),
   }[asset.state];
   const sensor = {
     broken:

@@ -3,7 +3,7 @@
 import { h, svg } from "../lib/dom.js";
 import { count } from "../lib/format.js";
 
-const [WIDTH, HEIGHT, MARGIN, LINE, LETTER] = [560, 380, 30, 14, 6.4];
+const [WIDTH, HEIGHT, MARGIN, LINE, LETTER] = [560, 380, 30, 14, 7.6];
 const COLOURS = 7;
 const NAME_LENGTH = 24;
 const SHAPES = [
