@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import Field, WithJsonSchema
+from pydantic import ConfigDict, Field, WithJsonSchema
 
 from slgpn.api.fields import NUMBERS, BearingField, Name, Rate, Schema, Text, Timestamp, Vector
 from slgpn.signals.recording import MAX_PULSES_PER_REV, MAX_RATE_HZ, MAX_RPM
@@ -11,6 +11,8 @@ MAX_DIAGNOSIS_IDS = 1000
 
 
 class RecordingFields(Schema):
+    model_config = ConfigDict(defer_build=True)
+
     sample_rate: Rate | None = Field(
         None, description="Hz. Required unless the file or the asset states it."
     )

@@ -32,6 +32,8 @@ def test_kills_during_enrolment_and_promotion(start_server, open_registry, datab
         random.Random(0),
     )
 
+    promotions = set()
+
     def enrol():
         with slgpn.Client(server.url, retries=0) as client, suppress(slgpn.Unavailable):
             for number in numbers:
@@ -41,15 +43,18 @@ def test_kills_during_enrolment_and_promotion(start_server, open_registry, datab
     def promote():
         with slgpn.Client(server.url, retries=0) as client, suppress(slgpn.Unavailable):
             for model in itertools.cycle(["field", "base"]):
-                client.models.promote("site", model, force=True)
+                if (result := client.models.promote("site", model, force=True)).promoted:
+                    promotions.add(result.revision)
 
     for kill in range(kills):
         if kill:
             server.start()
         with ThreadPoolExecutor(2) as pool:
-            jobs, before = [pool.submit(enrol), pool.submit(promote)], len(acknowledged)
+            # Every other kill follows a promotion's answer; the rest mostly cut into one.
+            awaited = promotions if kill % 2 else acknowledged
+            before, jobs = len(awaited), [pool.submit(enrol), pool.submit(promote)]
             try:
-                eventually(lambda before=before: len(acknowledged) > before)
+                eventually(lambda done=awaited, before=before: len(done) > before, timeout=60)
                 time.sleep(chance.uniform(0, 0.4))
             finally:
                 server.kill()
@@ -66,4 +71,4 @@ def test_kills_during_enrolment_and_promotion(start_server, open_registry, datab
         assert len(catalog["outer"].samples) == GROUP * sum(
             entry.action == "enroll" for entry in history
         )
-    assert any(entry.action == "promote" for entry in history)
+        assert promotions <= {entry.revision for entry in history if entry.action == "promote"}
