@@ -20,7 +20,7 @@ class PaperBackbone(Backbone):
     name = "paper"
     front_end = FrontEnd("waveform")
     dim = 144
-    recipe = Recipe(episodes=1000, n_shot=3, n_query=3, rotate=True)
+    recipe = Recipe(episodes=600, n_shot=2, n_query=2, rotate=True)
 
     def __init__(self) -> None:
         super().__init__()
