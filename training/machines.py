@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from slgpn.signals.arrays import Doubles, Floats
+from slgpn.signals.evidence.result import PARTS
 from slgpn.signals.features import FrontEnd
 from slgpn.signals.simulator import Defect, Machine, Steady, simulate
-from slgpn.signals.simulator.impacts import PARTS
 from slgpn.signals.simulator.machine import Resonance, Tone, log_uniform
 from slgpn.training.episodes import segment_features
 

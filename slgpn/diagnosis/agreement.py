@@ -1,8 +1,10 @@
-"""How well two recordings agree on where the envelope analysis puts the fault.
+"""How well a query agrees with a mode on where the envelope analysis puts the fault.
 
 A finding is stored as a small number: 0 for no analysis, 1 for no fault found, and from 2 up for
-the part, or for one of the two races where the analysis could not tell which.
+a fault, by its place and by whether it showed clearly.
 """
+
+from itertools import product
 
 import numpy as np
 
@@ -10,40 +12,47 @@ from slgpn.signals.arrays import Doubles, Indices
 from slgpn.signals.evidence.result import Evidence
 
 NOT_ANALYSED, NO_FAULT = 0, 1
-_FINDINGS = ("not analysed", "none", "inner", "outer", "ball", "cage", "unresolved")
+_UNRESOLVED = "one of several"
+_FAULTS = list(product(("inner", "outer", "ball", "cage", _UNRESOLVED), (False, True)))
 
-MISSED = 0.3
-"""The odds that a fault shows in one recording and not in another, as with length or speed."""
-MISPLACED = 0.02
+CLEAR_STRENGTH = 1.8
+"""Weaker findings come and go with the length and the speed of a recording."""
+FAINT_MISSED, CLEAR_MISSED = 0.25, 0.005
+"""The odds that a fault shows in one recording and not in another."""
+FAINT_MISPLACED, CLEAR_MISPLACED = 0.03, 0.002
 """The odds that one fault is put on two different parts."""
+CONFLICT = 0.003
+"""Odds up to this mean that both findings are clear, and name different parts."""
 
 
 def finding_code(evidence: Evidence | None) -> int:
-    if evidence is None:
+    """A recording that was too short to search has no strengths, and says nothing either way."""
+    if evidence is None or not (strength := max(evidence.strengths.values(), default=0)):
         return NOT_ANALYSED
-    if evidence.location == "none" and evidence.shows_fault:
-        return _FINDINGS.index("unresolved")
-    return _FINDINGS.index(evidence.location)
-
-
-def _odds(first: str, second: str) -> float:
-    pair = {first, second}
-    if len(pair) == 1 or "not analysed" in pair:
-        return 1.0
-    if "none" in pair:
-        return MISSED
-    return 1.0 if "unresolved" in pair else MISPLACED
-
-
-_ODDS = np.array([[_odds(first, second) for second in _FINDINGS] for first in _FINDINGS])
-"""For two finding codes, the odds of seeing both on one fault, against seeing the same twice."""
+    if not evidence.shows_fault:
+        return NO_FAULT
+    place = _UNRESOLVED if evidence.location == "none" else evidence.location
+    return NO_FAULT + 1 + _FAULTS.index((place, strength >= CLEAR_STRENGTH))
 
 
 def odds_given(codes: Indices) -> Doubles:
-    """The odds of each finding on a fault on which `codes` were found, at best 1."""
+    """The odds of each finding in a query, on a fault on which `codes` were found. At best 1."""
     analysed = codes[codes != NOT_ANALYSED]
     if not len(analysed):
-        return np.ones(len(_FINDINGS))
+        return np.ones(len(_ODDS))
     odds = _ODDS[analysed].mean(axis=0)
     odds[NO_FAULT:] /= odds[NO_FAULT:].max()
     return np.asarray(odds)
+
+
+def _odds_table() -> Doubles:
+    table = np.ones((len(_FAULTS) + 2,) * 2)
+    for first, (place, clear) in enumerate(_FAULTS, start=2):
+        table[first, NO_FAULT] = table[NO_FAULT, first] = CLEAR_MISSED if clear else FAINT_MISSED
+        for second, (other, other_clear) in enumerate(_FAULTS, start=2):
+            if place != other and _UNRESOLVED not in (place, other):
+                table[first, second] = CLEAR_MISPLACED if clear and other_clear else FAINT_MISPLACED
+    return table
+
+
+_ODDS = _odds_table()

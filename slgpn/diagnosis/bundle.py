@@ -25,6 +25,16 @@ from slgpn.signals.features import FrontEnd
 FORMAT_VERSION = 1
 MAX_BUNDLE_BYTES = 128 * 2**20
 INDEX, GRAPH = "bundle.json", "embedder.onnx"
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    OSError,
+    RuntimeError,
+    KeyError,
+    TypeError,
+    ValueError,
+)
 
 
 @dataclass(frozen=True)
@@ -109,7 +119,7 @@ class Bundle:
         try:
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
                 return cls._read(archive)
-        except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
+        except _DAMAGE as error:
             raise InvalidBundle(
                 "This is not a whole slgpn bundle. Use the file that `slgpn train` wrote."
             ) from error

@@ -5,46 +5,32 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
+from slgpn.diagnosis import reasons
 from slgpn.diagnosis.agreement import NO_FAULT
-from slgpn.diagnosis.answer import SPEED_OUT_OF_RANGE
 from slgpn.diagnosis.bundle import Calibration
 from slgpn.diagnosis.classes import FaultClass, Sample
 from slgpn.diagnosis.embeddings import Embeddings
 from slgpn.diagnosis.gauge import Gauge
 from slgpn.diagnosis.layout import Layout
 from slgpn.diagnosis.modes import MIN_RPM, WINDOW_POINTS, Points, Summary, summarise, whole_rows
+from slgpn.diagnosis.spread import HALF_DRIFT_GAP
 from slgpn.diagnosis.suspects import confusable, misfits
 from slgpn.signals.finding import Finding
 
 MIN_PROBABILITY = 0.8
 """Below this, the nearest class is not far enough ahead to be named."""
 MAX_SPEED_GAP = math.log(4)
-MIN_SPEED_GAP = 0.01
+"""No class is named at over four times, or under a quarter of, its enrolled speeds."""
 EVEN_NOVELTY, NOVELTY_SHARPNESS = 1.5, 6.0
 """At this novelty a query is as likely to be of no class as of the nearest."""
-DOUBTED_LOG_ODDS = -8.0
-"""For a class all of whose samples are suspect."""
+OUTVOTED_LOG_ODDS = -8.0
+"""For a class all of whose samples fit other classes better."""
 SPEED_STEP = 0.001
-MAX_GAUGES = 256
-
-UNLIKE = Finding(
-    "unlike_any_class",
-    "The recording is like no enrolled class. Have it looked at, then enrol it under its label.",
-)
-UNLIKE_WITHOUT_SPEED = Finding(
-    UNLIKE.code,
-    "The recording is like no enrolled class. If the speed has changed, send `rpm` when you enrol "
-    "and when you diagnose. Otherwise have it looked at, then enrol it under its label.",
-)
-FAULT_AS_HEALTHY = Finding(
-    "fault_evidence",
-    "It is filed as healthy, but its envelope spectrum shows a bearing fault. Relabel it, or "
-    "confirm it if the bearing is known to be sound.",
-)
+MAX_GAUGES = 32
 
 
 @dataclass(frozen=True)
@@ -69,9 +55,17 @@ class Suspicion:
     reason: Finding
 
 
-_Kind: TypeAlias = tuple[float, int | None, float]
-"""What queries share a gauge by: their points, their speed in steps, and their coverage."""
-_Without: TypeAlias = tuple[FaultClass, frozenset[Sample]]
+class _Kind(NamedTuple):
+    """What queries have in common when they share a gauge."""
+
+    points: float
+    speed: float | None
+    coverage: float
+
+
+_Doubts: TypeAlias = dict[Sample, Suspicion]
+_Summaries: TypeAlias = dict[tuple[FaultClass, frozenset[Sample]], Summary]
+"""By class and the samples left out of it."""
 
 
 class Classifier:
@@ -88,39 +82,26 @@ class Classifier:
         *,
         previous: "Classifier | None" = None,
     ) -> None:
-        self._labels = [entry.label for entry in classes]
-        self._calibration = calibration
-        reusable = previous is not None and previous._calibration == calibration
-        earlier = previous._summaries if previous and reusable else {}
-        self._summaries: dict[_Without, Summary] = {}
-
-        def layout(left_out: Sequence[Mapping[Sample, Suspicion]]) -> Layout:
-            keys = [(entry, frozenset(out)) for entry, out in zip(classes, left_out, strict=True)]
-            for key in keys:
-                known = self._summaries.get(key) or earlier.get(key)
-                self._summaries[key] = known or summarise(_kept(*key), calibration)
-            return Layout([self._summaries[key] for key in keys], calibration)
+        self._classes, self._calibration = classes, calibration
+        self._summaries: _Summaries = {}
+        earlier = previous._summaries if previous and previous._calibration == calibration else {}
 
         doubts = [_showing_faults(entry) for entry in classes]
-        self._layout = layout(doubts)
-        moved = False
-        for number, row, rival in misfits(self._layout):
-            sample = self._layout.summaries[number].samples[row]
-            if not sample.confirmed and row >= len(classes[number].inherited):
-                doubts[number].setdefault(sample, _fits(self._labels[rival]))
-                moved = True
-        if moved:
-            self._layout = layout(doubts)
-        self.suspects = {s.id: why for found in doubts for s, why in found.items()}
+        self._layout = first = self._lay_out(doubts, earlier)
+        outvoted = False
+        for number, row, rival in misfits(first):
+            sample, label = first.summaries[number].samples[row], classes[rival].label
+            trusted = sample.confirmed or row < len(classes[number].inherited)
+            if not trusted and not (classes[rival].healthy and _shows_fault(sample)):
+                doubts[number][sample] = Suspicion(label, reasons.fits_another_class(label))
+                outvoted = True
+        if outvoted:
+            self._layout = self._lay_out(doubts, earlier | self._summaries)
+        self.suspects: Mapping[str, Suspicion] = {
+            sample.id: why for found in doubts for sample, why in found.items()
+        }
         """By sample id."""
-        self._priors = DOUBTED_LOG_ODDS * np.array(
-            [
-                not entry.inherited
-                and len(found) == len(entry.samples)
-                and any(w.fits for w in found.values())
-                for entry, found in zip(classes, doubts, strict=True)
-            ]
-        )
+
         ordered = sorted(unlabelled, key=lambda sample: sample.id)
         self._unlabelled = Points.of(whole_rows(ordered), calibration) if ordered else None
         self._gauges: dict[_Kind, Gauge] = {}
@@ -128,81 +109,82 @@ class Classifier:
     @cached_property
     def confusable(self) -> Sequence[tuple[str, str]]:
         """Pairs of labels whose classes cannot be told apart."""
-        return [(self._labels[a], self._labels[b]) for a, b in confusable(self._layout)]
+        labels = [entry.label for entry in self._classes]
+        return [(labels[a], labels[b]) for a, b in confusable(self._layout)]
 
     def classify(self, queries: Embeddings) -> Verdicts:
-        count = len(queries)
+        count, rpms = len(queries), queries.rpm.tolist()
+        groups: dict[tuple[float, float | None, float], list[int]] = defaultdict(list)
+        kinds = zip(
+            queries.points.tolist(), map(_speed, rpms), queries.coverage.tolist(), strict=True
+        )
+        for row, kind in enumerate(kinds):
+            groups[kind].append(row)
         verdicts = Verdicts([[]] * count, [0] * count, [0.0] * count, [0.0] * count, [None] * count)
-        groups: dict[_Kind, list[int]] = defaultdict(list)
-        rpms = queries.rpm.tolist()
-        for row, (points, rpm, coverage) in enumerate(
-            zip(queries.points.tolist(), rpms, queries.coverage.tolist(), strict=True)
-        ):
-            step = None if math.isnan(rpm) else round(math.log(max(rpm, MIN_RPM)) / SPEED_STEP)
-            groups[points, step, coverage].append(row)
-        for key, rows in groups.items():
-            gauge = self._gauge(*key)
+        for kind, rows in groups.items():
             part = queries if len(groups) == 1 else queries[np.array(rows)]
-            located = None if key[1] is None else part.located.astype(np.intp)
+            gauge = self._gauge(_Kind(*kind))
+            located = None if kind[1] is None else part.located.astype(np.intp)
             reading = gauge.read(part.vectors / np.float32(self._calibration.unit), located)
-            columns = (
-                reading.probabilities.tolist(),
-                reading.nearest.tolist(),
-                reading.novelty.tolist(),
-            )
+            gaps = gauge.gaps.tolist()
+            columns = (column.tolist() for column in reading)
             for row, probabilities, nearest, novelty in zip(rows, *columns, strict=True):
-                gap, best = gauge.gaps[nearest], probabilities[nearest]
+                gap, best = gaps[nearest], probabilities[nearest]
                 if gap > MAX_SPEED_GAP:
                     novelty = max(novelty, gap / MAX_SPEED_GAP)
-                verdicts.probabilities[row], verdicts.nearest[row] = probabilities, nearest
-                verdicts.confidence[row] = best / (
-                    1 + (novelty / EVEN_NOVELTY) ** NOVELTY_SHARPNESS
-                )
+                odds_of_none = (novelty / EVEN_NOVELTY) ** NOVELTY_SHARPNESS
                 if novelty > 1:
                     verdicts.reasons[row] = self._unlike(novelty, gap, rpms[row], nearest)
                 elif (doubt := (1 - best) / (1 - MIN_PROBABILITY)) > 1:
                     novelty, verdicts.reasons[row] = doubt, self._ambiguous(probabilities)
-                verdicts.novelty[row] = novelty
+                verdicts.probabilities[row], verdicts.nearest[row] = probabilities, nearest
+                verdicts.confidence[row], verdicts.novelty[row] = best / (1 + odds_of_none), novelty
         return verdicts
 
-    def _gauge(self, points: float, step: int | None, coverage: float) -> Gauge:
-        gauge = self._gauges.get((points, step, coverage))
+    def _lay_out(self, doubts: Sequence[_Doubts], earlier: _Summaries) -> Layout:
+        summaries, priors = [], np.zeros(len(doubts))
+        for number, (entry, found) in enumerate(zip(self._classes, doubts, strict=True)):
+            key = entry, frozenset(found)
+            self._summaries[key] = earlier.get(key) or summarise(_kept(*key), self._calibration)
+            summaries.append(self._summaries[key])
+            outvoted = sum(why.fits is not None for why in found.values())
+            if outvoted == len(entry.samples) + len(entry.inherited):
+                priors[number] = OUTVOTED_LOG_ODDS
+        return Layout(summaries, priors, self._calibration)
+
+    def _gauge(self, kind: _Kind) -> Gauge:
+        gauge = self._gauges.get(kind)
         if gauge is None:
             if len(self._gauges) >= MAX_GAUGES:
                 self._gauges.clear()
-            speed = math.nan if step is None else step * SPEED_STEP
-            gauge = Gauge(
-                self._layout,
-                WINDOW_POINTS / points,
-                speed,
-                coverage,
-                self._priors,
-                self._unlabelled,
+            noise, speed = (
+                WINDOW_POINTS / kind.points,
+                math.nan if kind.speed is None else kind.speed,
             )
-            self._gauges[points, step, coverage] = gauge
+            gauge = Gauge(self._layout, self._unlabelled, noise, speed, kind.coverage)
+            self._gauges[kind] = gauge
         return gauge
 
     def _unlike(self, novelty: float, gap: float, rpm: float, nearest: int) -> Finding:
-        """Speed takes the blame only as far as it can explain the novelty: alarms ignore it."""
+        """Alarms ignore a speed out of range, so speed takes only the blame that it can explain."""
         if math.isnan(gap):
-            return UNLIKE_WITHOUT_SPEED
-        if gap <= MAX_SPEED_GAP and (gap < MIN_SPEED_GAP or math.log(novelty) > 2 * gap):
-            return UNLIKE
+            return reasons.UNLIKE_WITHOUT_SPEED
+        if gap <= MAX_SPEED_GAP and (gap < HALF_DRIFT_GAP or novelty > math.exp(2 * gap)):
+            return reasons.UNLIKE
         modes = self._layout.summaries[nearest].modes
         slowest, fastest = math.exp(np.nanmin(modes.slowest)), math.exp(np.nanmax(modes.fastest))
-        return Finding(
-            SPEED_OUT_OF_RANGE,
-            f"{rpm:.4g} rpm is not among the speeds of the nearest class, {self._labels[nearest]!r}"
-            f" ({slowest:.4g} to {fastest:.4g} rpm). Record at one of them, or enrol this speed.",
-        )
+        return reasons.speed_out_of_range(rpm, self._classes[nearest].label, slowest, fastest)
 
     def _ambiguous(self, probabilities: list[float]) -> Finding:
-        second, first = (self._labels[number] for number in np.argsort(probabilities)[-2:])
-        return Finding(
-            "ambiguous",
-            f"The recording fits {first!r} and {second!r} about equally. Send a longer one, or "
-            "enrol both classes at this speed.",
-        )
+        first, second = np.argsort(np.negative(probabilities), kind="stable")[:2]
+        return reasons.ambiguous(self._classes[first].label, self._classes[second].label)
+
+
+def _speed(rpm: float) -> float | None:
+    """The logarithm, in steps."""
+    if math.isnan(rpm):
+        return None
+    return round(math.log(max(rpm, MIN_RPM)) / SPEED_STEP) * SPEED_STEP
 
 
 def _kept(entry: FaultClass, left_out: frozenset[Sample]) -> tuple[Sample, ...]:
@@ -211,18 +193,16 @@ def _kept(entry: FaultClass, left_out: frozenset[Sample]) -> tuple[Sample, ...]:
     return (*entry.inherited, *(s for s in samples if s not in left_out)) or tuple(samples)
 
 
-def _showing_faults(entry: FaultClass) -> dict[Sample, Suspicion]:
+def _shows_fault(sample: Sample) -> bool:
+    return bool(sample.embeddings.located[0] > NO_FAULT)
+
+
+def _showing_faults(entry: FaultClass) -> _Doubts:
+    """One such label would silence every machine that has the fault."""
     if not entry.healthy:
         return {}
     return {
-        sample: Suspicion(None, FAULT_AS_HEALTHY)
+        sample: Suspicion(None, reasons.FAULT_AS_HEALTHY)
         for sample in entry.samples
-        if sample.embeddings.located[0] > NO_FAULT and not sample.confirmed
+        if _shows_fault(sample) and not sample.confirmed
     }
-
-
-def _fits(label: str) -> Suspicion:
-    message = (
-        f"It fits the class {label!r} better. Relabel it, or confirm it if its label is right."
-    )
-    return Suspicion(label, Finding("fits_another_class", message))

@@ -1,37 +1,45 @@
 """What a catalog expects of queries of one length and speed, worked out once for all of them."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
+from slgpn.diagnosis.agreement import CONFLICT
 from slgpn.diagnosis.layout import Layout
 from slgpn.diagnosis.modes import Points
-from slgpn.diagnosis.prototypes import Prototype
-from slgpn.diagnosis.purification import purify
-from slgpn.diagnosis.spread import pairwise
+from slgpn.diagnosis.ranking import Ranking, purified
+from slgpn.diagnosis.spread import HALF_DRIFT_GAP
 from slgpn.signals.arrays import Doubles, Floats, Indices
 
-NOISE_TOLERANCE = 2.4
-DRIFT_TOLERANCE = 3.0
-"""A class accepts these multiples of the squared distances that noise and drift explain."""
-NOISE_MARGIN, CONTRAST_SHARE = 1.5, 0.5
-"""But no more than this multiple of the noise and this share of the way to a flat spectrum."""
-UNSTATED_GAP = 0.002
-"""The change of speed that is allowed for where the query or the class has no rpm."""
-UNSTATED_METRIC_GAP = 0.005
-TAIL = 0.25
+WINDOW_TOLERANCE, SAMPLE_TOLERANCE, DRIFT_TOLERANCE = 2.0, 2.8, 3.0
+"""A mode accepts these multiples of the squared distances that are expected. Long recordings get
+more than windows, since a machine's slow moods, which are what is left in them, have long tails."""
+ROOM_SHARE, MAX_ROOM = 0.5, 2.5
+"""Where classes lie far apart, it accepts half the squared distance of the closest two, up to
+this further multiple of what is expected of long recordings."""
+NOISE_MARGIN, CONTRAST_SHARE = 1.2, 0.5
+"""Whatever the speed, it accepts no more than this multiple of the noise plus this share of the
+squared distance to a flat spectrum. A tone and another machine lie beyond that."""
+FEATURE_SHARE, FEATURE_ERRORS = 0.45, 5.0
+"""A query must show this share of a mode's peaks and troughs, if they stand so many standard
+errors clear of the noise."""
+CONFLICT_NOVELTY = 3.0
+"""The factor on the novelty where the evidence names another part than the mode's."""
+
+UNSTATED_GAP, UNSTATED_RANKING_GAP = 0.0015, 0.02
+"""The change of speed that is accepted, and the one that is assumed in ranking the classes, where
+the query or the class has no rpm. The latter is for one window, and falls with the noise."""
 NOISE_SHARPNESS, DRIFT_SHARPNESS = 25.0, 12.0
-"""Half the degrees of freedom that noise and drift have in effect: neighbouring bands move
+"""Half the degrees of freedom that noise and drift have in effect. Neighbouring bands move
 together, so there are far fewer than there are dimensions."""
-EVIDENCE_POWER = 0.25
-NEIGHBOUR_GAP = 0.02
-"""Unlabelled recordings speak for queries within this change of speed."""
-PURIFY_NOVELTY = 2.0
-NSHOT = 1.0
+
+UNSTATED_PURIFY_NOVELTY = 5.0
+"""Unlabelled recordings count if they are known, or, with no speed to go by, up to this."""
+PURIFIED_VOTE = 0.6
+"""The labelled prototypes keep the rest of the vote, so a class that they oppose is not named."""
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     """One row a query."""
 
     probabilities: Doubles
@@ -41,78 +49,73 @@ class Reading:
 
 class Gauge:
     def __init__(
-        self,
-        layout: Layout,
-        noise: float,
-        speed: float,
-        coverage: float,
-        priors: Doubles,
-        unlabelled: Points | None,
+        self, layout: Layout, unlabelled: Points | None, noise: float, speed: float, coverage: float
     ) -> None:
-        """`priors` are the classes' log odds before the query is seen."""
+        # All modes of a class take the gap of its nearest: one at a far speed must not stretch
+        # to cover what the one at this speed rejects.
         self.gaps = layout.gaps(speed)
         stated = ~np.isnan(self.gaps)
-        gaps = np.where(stated, self.gaps, UNSTATED_GAP)
-        typical = np.median(np.where(stated, self.gaps, UNSTATED_METRIC_GAP))
-        metric, self._centres = layout.metric(noise, float(typical), coverage)
-        self._layout, self._whitening = layout, metric.whitening
-        noise_part = layout.noise_variance(metric, noise)
-        drift_part = layout.drift_variance(metric, gaps[layout.owner])
-        expected = noise_part + drift_part
-        contrast = np.sum((self._centres + layout.origin @ metric.whitening) ** 2, axis=1)
-        self._limits = np.minimum(
-            NOISE_TOLERANCE * noise_part + DRIFT_TOLERANCE * drift_part,
-            NOISE_MARGIN * noise_part + CONTRAST_SHARE * contrast,
-        )
-        drifting = np.average(drift_part / expected, weights=layout.share)
-        self._sharpness = NOISE_SHARPNESS + (DRIFT_SHARPNESS - NOISE_SHARPNESS) * drifting
-        self._core = expected * TAIL / (1 - TAIL)
-        self._bias = self._sharpness * TAIL * np.log(expected) + priors[layout.owner]
-        self._odds = np.log(layout.modes.agreement.T)
-        self._expected, self._steady = expected, noise_part
-        self._purified = None
-        if unlabelled is not None:
-            self._purified = self._purify(unlabelled, speed)
+        gaps = np.where(stated, self.gaps, UNSTATED_GAP)[layout.owner]
+        typical = np.median(np.where(stated, self.gaps, UNSTATED_RANKING_GAP * noise**0.5))
+        view = layout.view(noise, float(typical), coverage)
+        self._layout, self._whitening, self._centres = layout, view.metric.whitening, view.centres
+        self._contrasts = np.vecdot(view.centres, view.centres)
+
+        window, sample = layout.noise_variances(view.metric, noise)
+        noisy, drifting = window + sample, layout.drift_variance(view.metric, gaps)
+        tolerance = WINDOW_TOLERANCE + (SAMPLE_TOLERANCE - WINDOW_TOLERANCE) * (sample / noisy) ** 2
+        limits = tolerance * noisy + DRIFT_TOLERANCE * drifting
+        self._limits = np.clip(ROOM_SHARE * view.separation, limits, limits + MAX_ROOM * sample)
+        self._margins = NOISE_MARGIN * noisy if layout.is_spectrum else self._limits
+        self._features, self._marks = _feature_test(layout, noise, coverage)
+
+        expected = noisy + drifting
+        drift_share = np.average(drifting / expected, weights=layout.share)
+        sharpness = NOISE_SHARPNESS + (DRIFT_SHARPNESS - NOISE_SHARPNESS) * float(drift_share)
+        self._ranking = Ranking(layout, view.centres, expected, sharpness)
+        self._purified: Ranking | None = None
+        if unlabelled is not None and len(known := self._known(unlabelled, speed)):
+            steady = noisy + layout.drift_variance(view.metric, 0.0)
+            self._purified = purified(self._ranking, known, steady, gaps > HALF_DRIFT_GAP)
 
     def read(self, vectors: Floats, located: Indices | None) -> Reading:
-        """`located` is None where no query was analysed."""
-        starts = self._layout.starts
-        whitened = (vectors - self._layout.origin) @ self._whitening
-        distances = pairwise(whitened, self._centres)
-        novelty = distances / self._limits
+        """`located` may be None where no query was analysed."""
+        layout, exact = self._layout, vectors.astype(np.float64)
+        whitened = exact @ self._whitening
+        contrasts = np.vecdot(whitened, whitened)[:, None]
+        distances = np.abs(contrasts + self._contrasts - 2 * (whitened @ self._centres.T))
+        caps = self._margins + CONTRAST_SHARE * np.maximum(contrasts, self._contrasts)
+        # Only labelled samples decide what is known, so `refine` cannot teach a new fault.
+        novelty = distances / np.minimum(self._limits, caps)
+        np.maximum(novelty, self._marks - exact @ self._features, out=novelty)
+        odds = None if located is None else layout.modes.agreement.T[located]
+        if odds is not None:
+            novelty[odds <= CONFLICT] *= CONFLICT_NOVELTY
+        probabilities = self._ranking.probabilities(distances, odds)
         if self._purified is not None:
-            distances = np.minimum(
-                distances, pairwise(whitened, self._purified)[:, self._layout.owner]
-            )
-        scores = self._bias - self._sharpness * np.log(distances + self._core)
-        if located is not None:
-            scores += self._odds[located]
-            novelty *= np.exp(-EVIDENCE_POWER * self._odds[located])
-        scores = np.maximum.reduceat(scores, starts, axis=1)
-        nearest = scores.argmax(axis=1)
-        chosen = np.arange(len(nearest)), nearest
-        odds = np.exp(scores - scores[chosen][:, None])
-        odds /= odds.sum(axis=1, keepdims=True)
-        return Reading(odds, nearest, np.minimum.reduceat(novelty, starts, axis=1)[chosen])
+            second = self._purified.probabilities(self._purified.distances(whitened), odds)
+            probabilities += PURIFIED_VOTE * (second - probabilities)
+        nearest = probabilities.argmax(axis=1)
+        novelty = np.minimum.reduceat(novelty, layout.starts, axis=1)
+        return Reading(probabilities, nearest, novelty[np.arange(len(nearest)), nearest])
 
-    def _purify(self, unlabelled: Points, speed: float) -> Floats | None:
-        """A further centre for each class, drawn towards the unlabelled recordings near `speed`."""
-        near = ~(np.abs(unlabelled.speed - speed) > NEIGHBOUR_GAP)
-        if not near.any():
-            return None
-        layout, vectors = self._layout, unlabelled.vectors[near]
-        fitting = self.read(vectors, unlabelled.located[near]).novelty <= PURIFY_NOVELTY
-        if not fitting.any():
-            return None
-        whitened = (vectors[fitting] - layout.origin) @ self._whitening
-        nearness = np.sum(1 / (pairwise(whitened, self._centres) + self._core), axis=0)
-        chosen = np.lexsort((-nearness, layout.owner))[layout.starts]
-        expected = float(self._expected[chosen].mean())
-        precision = np.full_like(self._centres[chosen], self._sharpness / expected)
-        n_shot = (
-            np.clip(self._steady[chosen] / self._expected[chosen], 0.1, 1)
-            * layout.modes.size[chosen]
-            * NSHOT
-        )
-        purified = purify(Prototype(self._centres[chosen], precision), n_shot, whitened)
-        return np.asarray(purified.centre, np.float32)
+    def _known(self, unlabelled: Points, speed: float) -> Doubles:
+        """The unlabelled recordings, whitened, that are from about this speed and of some class."""
+        near = np.flatnonzero(~(np.abs(unlabelled.speed - speed) > HALF_DRIFT_GAP))
+        reading = self.read(unlabelled.vectors[near], unlabelled.located[near])
+        limits = np.where(np.isnan(self.gaps), UNSTATED_PURIFY_NOVELTY, 1)[reading.nearest]
+        return np.asarray(unlabelled.vectors[near[reading.novelty <= limits]] @ self._whitening)
+
+
+def _feature_test(layout: Layout, noise: float, coverage: float) -> tuple[Doubles, Doubles]:
+    """Weights (dim, modes) and marks: a query that falls over 1 short of a mark is featureless.
+
+    A single window is so noisy that plain noise lies within reach of a smooth class. Along the
+    one direction of the class's own peaks and troughs, the two are still far apart.
+    """
+    metric, centres, _ = layout.view(noise, 1.0, coverage)
+    noisy, lengths = layout.noise_variance(metric, noise), np.vecdot(centres, centres)
+    contrast = np.maximum(lengths - noisy * layout.modes.noise / (noise + layout.modes.noise), 0)
+    error = np.sqrt(lengths * noisy / centres.shape[1]) + np.finfo(np.float32).tiny
+    scale = layout.is_spectrum / np.maximum((1 - FEATURE_SHARE) * contrast, FEATURE_ERRORS * error)
+    return metric.whitening @ centres.T * scale, contrast * scale

@@ -15,10 +15,11 @@ from slgpn.diagnosis.prototypes import gaussian_prototype
 from slgpn.diagnosis.spread import (
     HALF_DRIFT_GAP,
     STEADY_DRIFT,
+    Scatter,
     pairwise,
     prior_whitening,
 )
-from slgpn.signals.arrays import Doubles, Floats, Indices
+from slgpn.signals.arrays import Doubles, Floats, Indices, Mask
 
 WINDOW_POINTS = 1024
 MODE_RADIUS = 2.5
@@ -26,6 +27,9 @@ MODE_RADIUS = 2.5
 MIN_MODE_LIMIT = 16
 """A class may have this many modes, or the square root of its number of samples."""
 MAX_SCATTER_SAMPLES = 128
+MAX_SCATTER_ROWS = 1024
+SHORT_NOISE = 0.5
+"""Above this, a sample holds fewer than two windows."""
 MIN_RPM = 1e-3
 
 
@@ -57,10 +61,8 @@ class Modes:
     centre: Floats
     noise: Doubles
     """The share of one window's variance that is left in the centre."""
-    finest: Doubles
-    """The same for its longest member."""
-    excess: Doubles
-    """The share of the full drift by which its members differ beyond their noise."""
+    native: Doubles
+    """The same for one of its members."""
     slowest: Doubles
     fastest: Doubles
     size: Doubles
@@ -80,10 +82,10 @@ class Summary:
     points: Points
     mode_of: Indices
     modes: Modes
-    scatter: Floats
-    """The covariance of one window, flattened."""
-    rows: float
-    """The degrees of freedom behind it."""
+    windows: Scatter
+    """How single windows vary."""
+    recordings: Scatter
+    """How longer samples vary about their mode, scaled up to the length of a window."""
     drift: Doubles
     """The variance that another speed brings to each dimension."""
     coverage: float
@@ -124,26 +126,35 @@ def summarise(samples: Sequence[Sample], calibration: Calibration) -> Summary:
     # A sample lies nearer to a centre that it helped to make.
     freedom = 1 - weights / total[mode_of]
     deviations = (points.vectors - centres[mode_of]) / np.sqrt(np.maximum(freedom, 1e-3))[:, None]
-    short = (points.noise > 0.5) & (size[mode_of] > 1)
-    lone_windows = deviations[short][:: math.ceil(len(samples) / (8 * MAX_SCATTER_SAMPLES))]
-    rows = len(residuals) + min(freedom[short].sum(), len(lone_windows))
-    residuals = np.concatenate([residuals, lone_windows], dtype=np.float32)
+    deviations = (deviations / np.sqrt(points.noise)[:, None]).astype(np.float32)
 
-    squares = np.sum((deviations.astype(np.float32) @ whitening) ** 2, axis=1)
-    beyond = np.where(short, 0, squares - window * points.noise) * freedom / full_drift
+    def scatter(chosen: Mask, known: Floats) -> Scatter:
+        rows = np.flatnonzero(chosen & (size[mode_of] > 1))
+        rows = rows[:: len(rows) // MAX_SCATTER_ROWS + 1]
+        return Scatter.of(
+            np.concatenate([known, deviations[rows]]), len(known) + freedom[rows].sum()
+        )
+
     modes = Modes(
         centres,
         1 / total,
-        np.array([points.noise[rows].min() for rows in members]),
-        np.maximum(np.bincount(mode_of, beyond), 0) / np.maximum(size - 1, 1),
+        size / total,
         np.array([np.fmin.reduce(points.speed[rows]) for rows in members]),
         np.array([np.fmax.reduce(points.speed[rows]) for rows in members]),
         size,
         np.stack([agreement.odds_given(points.located[rows]) for rows in members]),
     )
-    scatter = (residuals.T @ residuals).ravel() / max(len(residuals), 1)
-    coverage = float(wholes.coverage.min())
-    return Summary(samples, points, mode_of, modes, scatter, float(rows), drift, coverage)
+    short = points.noise > SHORT_NOISE
+    return Summary(
+        samples,
+        points,
+        mode_of,
+        modes,
+        scatter(short, residuals),
+        scatter(~short, residuals[:0]),
+        drift,
+        float(wholes.coverage.min()),
+    )
 
 
 def _window_residuals(samples: Sequence[Sample], dim: int) -> Floats:

@@ -5,13 +5,16 @@ band, comes with any change of speed, as lines move. Tilt grows with that change
 squared natural logarithms of power, and a speed gap is the logarithm of a ratio of speeds.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 
 from slgpn.signals.arrays import Doubles, Floats
+
+RealsT = TypeVar("RealsT", Floats, Doubles)
 
 WINDOW_VARIANCE = 0.25
 """Of one window's log power in a band of four bins, for noise."""
@@ -22,11 +25,17 @@ PRIOR_ROWS = 8.0
 SHRINKAGE_ROWS = 200.0
 """With this many windows, a measured covariance and its stationary part count equally."""
 
+GUESS_ROWS = 4.0
+"""The weight of what the other classes show against a class's own rows."""
+MAX_CLASS_ROWS = 100.0
+"""No class counts for more rows than this in what is shared, whatever its size."""
+MAX_LEVERAGE = 0.6
+
 STEADY_DRIFT = 0.02
 """The share of the full drift that is allowed at an unchanged speed."""
 HALF_DRIFT_GAP = 0.01
 """By this change of speed, a line in the middle of the spectrum has moved by half a band."""
-STEADY_TILT = 2e-4
+STEADY_TILT = 6e-4
 TILT_PER_GAP = 0.3
 
 
@@ -69,64 +78,98 @@ def prior_whitening(dim: int, is_spectrum: bool) -> Floats:
 
 
 @dataclass(frozen=True)
-class Metric:
-    """A whitening, and the squared length that each part of a difference has under it."""
+class Scatter:
+    """One class's measured covariance, flattened, and the degrees of freedom behind it."""
 
-    whitening: Floats
-    window: Doubles
-    """For one window of each class."""
-    drift: Doubles
-    """For each class."""
-    tilt: float
+    covariance: Floats
+    rows: float
+
+    @classmethod
+    def of(cls, residuals: Floats, rows: float) -> Self:
+        return cls((residuals.T @ residuals).ravel() / max(len(residuals), 1), rows)
+
+
+class Pool:
+    """The covariance that the classes' scatters point to, given a `prior` one."""
+
+    def __init__(self, scatters: Sequence[Scatter], prior: Doubles) -> None:
+        self._covariances = np.stack([scatter.covariance for scatter in scatters])
+        self._rows = np.minimum([scatter.rows for scatter in scatters], MAX_CLASS_ROWS)
+        total, basis = self._rows.sum(), _cosines(len(prior))
+        measured = (self._rows.astype(np.float32) @ self._covariances).reshape(prior.shape)
+        blend = (measured + PRIOR_ROWS * prior) / (total + PRIOR_ROWS)
+        stationary = basis.T * np.vecdot(basis @ blend, basis) @ basis
+        shrunk = (measured + SHRINKAGE_ROWS * stationary) / (total + SHRINKAGE_ROWS)
+        self.covariance: Doubles = shrunk if total else prior
+
+    def lengths(self, precision: Doubles, weight: float, guess: Doubles | float) -> Doubles:
+        """Each class's mean squared distance, where this pool has `weight` in the `precision`.
+
+        A class with few rows leans on its `guess`, scaled by how the guess does for the others.
+        """
+        own = self._covariances @ precision.astype(np.float32).ravel()
+        # The rows that shaped the metric look closer under it than new ones will.
+        leverage = weight * len(precision) * own / (self._rows.sum() + SHRINKAGE_ROWS)
+        totals = self._rows * own / (1 - np.minimum(leverage, MAX_LEVERAGE))
+        scale = (np.sum(totals / guess) + GUESS_ROWS) / (self._rows.sum() + GUESS_ROWS)
+        return np.asarray((totals + GUESS_ROWS * scale * guess) / (self._rows + GUESS_ROWS))
 
 
 @dataclass(frozen=True)
-class Spread:
-    """The covariances that a catalog's classes share."""
+class Metric:
+    """A whitening, and the squared length that each part of a difference has under it.
 
+    The arrays have one entry a class.
+    """
+
+    whitening: Doubles
     window: Doubles
+    sample: Doubles
     drift: Doubles
-    """Each class's, on the diagonal."""
-    tilt: Doubles
-    scatters: Floats
-    """Each class's own window covariance, flattened."""
-    rows: Doubles
-    """How many windows each of those counts for."""
+    tilt: float
 
-    @classmethod
-    def pooled(cls, scatters: Floats, rows: Doubles, drift: Doubles, *, is_spectrum: bool) -> Self:
-        dim, total = drift.shape[1], rows.sum()
-        measured = (rows.astype(np.float32) @ scatters).reshape(dim, dim)
-        window = (measured + PRIOR_ROWS * _prior_window(dim, is_spectrum)) / (total + PRIOR_ROWS)
-        basis = _cosines(dim)
-        stationary = basis.T * np.vecdot(basis @ window, basis) @ basis
-        window = (measured + SHRINKAGE_ROWS * stationary) / (total + SHRINKAGE_ROWS)
-        return cls(window, drift, is_spectrum * tilt_covariance(dim), scatters, rows)
 
-    def metric(self, noise: float, gap: float, bands: int) -> Metric:
-        """For `noise` times one window's variance and a speed `gap`, in the lowest `bands`."""
-        covariance = noise * self.window + tilt_share(gap) * self.tilt
-        covariance += np.diag(drift_share(gap) * self.drift.mean(axis=0))
+class Spread:
+    """The covariances that a catalog's classes share. `drifts` has a diagonal for each class."""
+
+    def __init__(
+        self,
+        windows: Sequence[Scatter],
+        samples: Sequence[Scatter],
+        drifts: Doubles,
+        *,
+        is_spectrum: bool,
+    ) -> None:
+        dim = drifts.shape[1]
+        self._windows = Pool(windows, _prior_window(dim, is_spectrum))
+        self._samples = Pool(samples, self._windows.covariance)
+        self._drifts, self._tilt = drifts, is_spectrum * tilt_covariance(dim)
+
+    def metric(self, window: float, sample: float, gap: float, bands: int) -> Metric:
+        """For those shares of the two kinds of noise and a speed `gap`, in the lowest `bands`."""
+        covariance = (
+            window * self._windows.covariance
+            + sample * self._samples.covariance
+            + np.diag(drift_share(gap) * self._drifts.mean(axis=0))
+            + tilt_share(gap) * self._tilt
+        )
         whitening = np.zeros((len(covariance), bands))
         whitening[:bands] = _whitening(covariance[:bands, :bands])
         precision = whitening @ whitening.T
-        own = self.scatters @ precision.astype(np.float32).ravel()
-        # The windows that shaped the metric look closer under it than new ones will.
-        leverage = noise * bands * own / (self.rows.sum() + SHRINKAGE_ROWS)
-        totals = self.rows * own / (1 - np.minimum(leverage, 0.6))
-        expected = np.vdot(precision, self.window)
-        shared = (totals.sum() + PRIOR_ROWS * expected) / (self.rows.sum() + PRIOR_ROWS)
+        shared = float(np.vdot(precision, self._windows.covariance))
+        windows = self._windows.lengths(precision, window, shared)
         return Metric(
-            whitening.astype(np.float32),
-            (totals + PRIOR_ROWS * shared) / (self.rows + PRIOR_ROWS),
-            self.drift @ precision.diagonal(),
-            float(np.vdot(precision, self.tilt)),
+            whitening,
+            windows,
+            self._samples.lengths(precision, sample, windows),
+            self._drifts @ precision.diagonal(),
+            float(np.vdot(precision, self._tilt)),
         )
 
 
-def pairwise(first: Floats, second: Floats) -> Floats:
+def pairwise(first: RealsT, second: RealsT) -> RealsT:
     """Squared Euclidean distances (n, m) between rows (n, dim) and (m, dim)."""
-    distances: Floats = first @ (-2 * second.T)
+    distances: RealsT = first @ (-2 * second.T)
     distances += np.vecdot(first, first)[:, None]
     distances += np.vecdot(second, second)
     return np.maximum(distances, 0, out=distances)

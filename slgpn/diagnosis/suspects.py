@@ -10,56 +10,78 @@ from slgpn.signals.arrays import Doubles
 
 MAX_RIVALS = 384
 """Samples are compared with this many modes at most, the best supported ones."""
+METRIC_GAP = 0.003
 FIT_LIMIT = 4.0
 """A sample fits a mode up to this multiple of the squared distance that is expected."""
-SUPPORT_POWER, MAX_FAVOUR = 0.4, 2.5
-"""A mode's distances shrink with this power of its support against the other's, up to a factor."""
-MARGIN = 1.15
 QUORUM = 7
+SUPPORT_POWER, MAX_FAVOUR = 0.4, 2.5
+"""A mode counts as nearer by this power of its support against the other's, up to that factor."""
+EVIDENCE_POWER = 0.12
+"""And by this power of the odds of the sample's evidence."""
+MARGIN, WIDE_MARGIN = 1.15, 1.8
+"""How much nearer another class must be. Wide, if it is at another speed or has no more support
+than a lone sample."""
 MAIN_SHARE = 0.2
-SEPARATION = 1.3
+CHANCE_FACTOR, USELESS_SHARE = 1.3, 0.05
+"""Two modes are the same to a query up to this multiple of their own noise, plus this share of
+the query's."""
 
 
 def misfits(layout: Layout) -> Iterator[tuple[int, int, int]]:
     """Each sample that fits another class better: its class, its position there, and that class.
 
-    Where samples alike stand under two labels, the better supported label wins.
+    Where samples alike stand under two labels, the better supported label wins. One that is like
+    nothing else is no misfit: it may be the only one at its speed.
     """
     if len(layout.summaries) < 2:
         return
     modes = layout.modes
-    finest = float(np.median(modes.finest))
-    metric, centres = layout.metric(finest, 0.0)
-    window, drift = metric.window[layout.owner], layout.drift_variance(metric, 0.0)
-    standing = _support(layout) ** SUPPORT_POWER
+    native = float(np.median(modes.native))
+    metric, exact, _ = layout.view(native, METRIC_GAP)
+    whitening, centres = metric.whitening.astype(np.float32), exact.astype(np.float32)
+    window = layout.noise_variance(metric, native) / (native + modes.noise)
     # A centre of few samples is itself noisy, and so farther from everything.
-    steady = finest + drift.mean() / window.mean()
+    steady = native + layout.drift_variance(metric, 0.0).mean() / window.mean()
     blur = 1 + modes.noise / steady
+    standing = _support(layout) ** SUPPORT_POWER
+    agreement = modes.agreement.T**EVIDENCE_POWER
     rivals = np.argsort(-standing, kind="stable")[:MAX_RIVALS]
-    nearness = (1 / (standing * blur))[rivals].astype(np.float32)
+    nearness = (1 / (agreement * standing * blur))[:, rivals].astype(np.float32)
+    rival_centres = centres[rivals]
+
     for number, summary in enumerate(layout.summaries):
         points, own = summary.points, np.flatnonzero(layout.owner == number)
-        rows = np.arange(len(summary.samples))
-        whitened = (points.vectors - layout.origin) @ metric.whitening
-
-        distances = pairwise(whitened, centres[rivals])
+        rows, home = np.arange(len(summary.samples)), own[summary.mode_of]
+        whitened = points.vectors @ whitening
+        distances = pairwise(whitened, rival_centres)
         distances[:, layout.owner[rivals] == number] = np.inf
-        best = (distances * nearness).argmin(axis=1)
+        best = (distances * nearness[points.located]).argmin(axis=1)
         rival, theirs = rivals[best], distances[rows, best]
-        expected = (points.noise + modes.noise[rival]) * window[rival] + drift[rival]
+        outside = np.maximum(
+            modes.slowest[rival] - points.speed, points.speed - modes.fastest[rival]
+        )
+        gaps = np.fmax(outside, 0)
+        expected = (points.noise + modes.noise[rival]) * window[rival] + layout.drift_variance(
+            metric, gaps, rival
+        )
 
         # A sample's own mode is judged as it would be without it.
-        distances = pairwise(whitened, centres[own]) / blur[own]
-        home = own[summary.mode_of]
+        ours = pairwise(whitened, centres[own]) / (blur * agreement[points.located])[:, own]
         rest = np.maximum(1 - modes.noise[home] / points.noise, 1e-6)
-        without = blur[home] / rest**2 / (1 + modes.noise[home] / rest / steady)
-        distances[rows, summary.mode_of] *= without
+        ours[rows, summary.mode_of] *= blur[home] / (rest**2 + rest * modes.noise[home] / steady)
         alone = modes.size[home] == 1
-        distances[alone, summary.mode_of[alone]] = np.inf
-        favour = np.clip(standing[rival, None] / standing[own], 1 / MAX_FAVOUR, MAX_FAVOUR)
-        better = MARGIN * theirs / blur[rival] < (distances * favour).min(axis=1)
+        ours[alone, summary.mode_of[alone]] = np.inf
+        ours *= np.clip(standing[rival, None] / standing[own], 1 / MAX_FAVOUR, MAX_FAVOUR)
+
         outranked = ~alone | (standing[rival] > standing[home])
-        for row in np.flatnonzero(better & outranked & (theirs <= FIT_LIMIT * expected)):
+        margin = np.where(outranked & (gaps <= METRIC_GAP), MARGIN, WIDE_MARGIN)
+        better = margin * theirs / (blur[rival] * agreement[points.located, rival]) < ours.min(
+            axis=1
+        )
+        if len(rows) == 1:
+            # With no classmate to compare with, only better support at its own speed counts.
+            better &= margin == MARGIN
+        for row in np.flatnonzero(better & (theirs <= FIT_LIMIT * expected)):
             yield number, int(row), int(layout.owner[rival[row]])
 
 
@@ -69,18 +91,19 @@ def _support(layout: Layout) -> Doubles:
     So neither a large class nor its few strays outvote a small one.
     """
     size = layout.modes.size
-    largest = np.maximum.reduceat(size, layout.starts)[layout.owner]
-    return np.asarray(np.minimum(size, QUORUM) * size / largest)
+    return np.asarray(np.minimum(size, QUORUM) * size / size[layout.largest][layout.owner])
 
 
 def confusable(layout: Layout) -> list[tuple[int, int]]:
     """The pairs of classes with main modes that lie no farther apart than chance puts them."""
     modes = layout.modes
-    metric, centres = layout.metric(float(np.median(modes.finest)), 0.0)
-    main = np.flatnonzero(layout.share >= MAIN_SHARE)
+    native = float(np.median(modes.native))
+    metric, centres, _ = layout.view(native, METRIC_GAP)
+    window = layout.noise_variance(metric, native) / (native + modes.noise)
+    chance = (CHANCE_FACTOR * modes.noise + USELESS_SHARE * native) * window
+    chance += layout.drift_variance(metric, 0.0) / 2
+    main = np.union1d(np.flatnonzero(layout.share >= MAIN_SHARE), layout.largest)
+    close = pairwise(centres[main], centres[main]) <= chance[main, None] + chance[main]
     owner = layout.owner[main]
-    chance = (modes.noise + 0.05 * modes.finest) * metric.window[layout.owner]
-    chance = (chance + layout.drift_variance(metric, 0.0) / 2)[main]
-    close = pairwise(centres[main], centres[main]) <= SEPARATION * (chance[:, None] + chance)
     first, second = np.nonzero(close & (owner[:, None] < owner))
     return sorted(set(zip(owner[first].tolist(), owner[second].tolist(), strict=True)))

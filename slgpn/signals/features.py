@@ -72,7 +72,8 @@ def _frames(signals: Floats, window: int, max_hop: int) -> Floats:
 
 
 def _band_power(frames: Floats, front_end: FrontEnd) -> Floats:
-    spectrum = np.fft.rfft(frames * _taper(front_end.window))
+    # Only with a `norm` does NumPy keep to float32, which is four times as fast.
+    spectrum = np.fft.rfft(frames * _taper(front_end.window), norm="ortho")
     parts = spectrum[..., 1 : 1 + BINS_PER_BAND * front_end.bands].view(np.float32)
     squares = np.square(parts).reshape(*frames.shape[:2], front_end.bands, -1)
     power: Floats = squares @ _BAND_MEAN
@@ -84,7 +85,7 @@ _BAND_MEAN = np.full(2 * BINS_PER_BAND, 1 / BINS_PER_BAND, np.float32)
 
 @cache
 def _taper(window: int) -> Floats:
-    """Tukey's window with a flat middle half, scaled so that white noise has power near 1."""
+    """Tukey's window with a flat middle half."""
     position = np.arange(window) + 0.5
     ramp = np.minimum(np.minimum(position, position[::-1]) / (window / 4), 1)
-    return np.asarray(np.sin(np.pi / 2 * ramp) ** 2 / np.sqrt(window), np.float32)
+    return np.asarray(np.sin(np.pi / 2 * ramp) ** 2, np.float32)

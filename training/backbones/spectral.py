@@ -5,7 +5,7 @@ from importlib import resources
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import conv2d, pad, softplus
+from torch.nn.functional import avg_pool1d, conv2d, pad
 
 from slgpn.diagnosis.bundle import Calibration
 from slgpn.signals.features import FrontEnd
@@ -16,7 +16,8 @@ CHANNELS = 8
 FIRST_KERNEL, KERNEL = 10, 5
 # Distances between classes are then near 10, where the softmax of Eq. 19 still has a gradient.
 UNIT = 0.125
-PRECISION_GAIN = 5.0
+PRECISION_RANGE = 30.0
+STARTING_TRUST = -2.0
 WEIGHTS = resources.files("slgpn.training.backbones").joinpath("spectral.npz")
 
 
@@ -38,7 +39,6 @@ class SpectralBackbone(Backbone):
     def __init__(self, *, pretrained: bool = True) -> None:
         super().__init__()
         self.first = nn.Conv2d(1, CHANNELS, (1, FIRST_KERNEL))
-        self.middle = nn.Conv2d(CHANNELS, CHANNELS, (1, KERNEL), padding=(0, KERNEL // 2))
         self.head = nn.Conv2d(CHANNELS, 2, (1, KERNEL), padding=(0, KERNEL // 2))
         self.slope = nn.Parameter(torch.zeros(1))
         """How much more the high bands are trusted than the low ones."""
@@ -56,11 +56,13 @@ class SpectralBackbone(Backbone):
         # Kernels that sum to zero see the spectrum's local shape, whatever its level.
         kernels = self.first.weight - self.first.weight.mean(dim=-1, keepdim=True)
         maps = conv2d(padded, kernels, self.first.bias, stride=(1, 2)).relu()
-        residual, trust = self.head(self.middle(maps).relu()).flatten(1).chunk(2, dim=1)
+        residual, trust = self.head(maps).flatten(1).chunk(2, dim=1)
         embedding = UNIT * (self.plain(features) + residual)
-        return embedding, 1 + PRECISION_GAIN * softplus(trust + self.slope * self.position)
+        return embedding, 1 + PRECISION_RANGE * (
+            trust + (self.slope * self.position + STARTING_TRUST)
+        ).sigmoid()
 
     @staticmethod
     def plain(features: Tensor) -> Tensor:
         """The log spectrum in the embedding's bands."""
-        return (features[..., ::2] + features[..., 1::2]) / 2
+        return avg_pool1d(features[:, None], 2)[:, 0]
