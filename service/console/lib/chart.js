@@ -171,7 +171,9 @@ class Pen {
   shade(from, to, name) {
     const [start, end] = [Math.max(this.x(from), this.left), Math.min(this.x(to), this.right)];
     this.context.fillStyle = colour(name);
-    if (end > start) this.context.fillRect(start, this.top, end - start, this.bottom - this.top);
+    // The overlap keeps a seam from showing between neighbours.
+    if (end > start)
+      this.context.fillRect(start, this.top, end - start + 1, this.bottom - this.top);
   }
 
   /** `path` is drawn in a box of 14 by 14, like the icons. Without a `y`, it sits on the x axis. */

@@ -63,14 +63,23 @@ export function failure(error, retry) {
 }
 
 /** A place that fills once `make` has finished, without holding up the rest of the page. */
-export function later(make) {
+export function later(make, { onceSeen = false } = {}) {
   const place = h("div.later");
   async function fill() {
     swap(place, loading());
     swap(place, await make().catch((error) => failure(error, fill)));
   }
-  fill();
+  if (onceSeen) whenSeen(place, fill);
+  else fill();
   return place;
+}
+
+function whenSeen(element, run) {
+  new IntersectionObserver((entries, observer) => {
+    if (!entries.some(({ isIntersecting }) => isIntersecting)) return;
+    observer.disconnect();
+    run();
+  }).observe(element);
 }
 
 export function heading(title, about, ...actions) {

@@ -130,7 +130,7 @@ function group(title, recordings, catalog, reload, { alike = true } = {}) {
           "div.pair.group",
           {},
           list,
-          later(() => typical(recordings[0])),
+          later(() => typical(recordings[0]), { onceSeen: true }),
         )
       : list,
   );
