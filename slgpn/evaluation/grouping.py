@@ -13,7 +13,7 @@ MAX_TRIALS = 16
 MAX_ROUNDS = 3
 GAP = 1.5
 """Clumps part where they lie this many times further apart than a typical sample's neighbour."""
-GAP_GROWTH = 1 / 5
+GAP_GROWTH = 1 / 6
 """Neighbours come ever closer as a group grows, so its gap is at least this power of its size."""
 
 

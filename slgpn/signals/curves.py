@@ -35,7 +35,8 @@ def density_db(samples: Floats, rate: float) -> tuple[Doubles, Doubles]:
         power += (np.abs(np.fft.rfft(chunk * taper)[:, 1:]) ** 2).sum(axis=0)
     power *= 2 / (rate * len(frames) * (taper**2).sum())
     floor = power.max() * 10 ** (-RANGE_DB / 10) or 10 ** (-RANGE_DB / 10)
-    return np.arange(1, len(power) + 1) * (rate / width), 10 * np.log10(np.maximum(power, floor))
+    hz = np.arange(1, len(power) + 1, dtype=np.float64) * (rate / width)
+    return hz, 10 * np.log10(np.maximum(power, floor))
 
 
 def _finite(samples: Floats) -> Floats:

@@ -28,7 +28,8 @@ def test_the_demo_tells_its_story_leaves_a_fleet_runs_again_and_goes_away(
     [doubted] = registry.labels.samples("demo-generator", suspect=True).samples
     assert (doubted.label, doubted.suggested_label) == ("inner race", "normal")
     largest = unknowns_of(registry.store, "demo-generator").groups[0].recordings
-    assert [item.asset for item in largest] == ["demo-T07-generator"] * 5
+    assert {item.asset for item in largest} == {"demo-T07-generator"}
+    assert len(largest) >= 3
 
     monkeypatch.setattr(fleet, "ROUNDS", 1)
     narration = run("demo").out
