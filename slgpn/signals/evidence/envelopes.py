@@ -3,14 +3,20 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from slgpn.signals.arrays import Doubles, Floats, Mask
-from slgpn.signals.evidence.smoothing import local_median, padded_rfft, quick_size, taper
+from slgpn.signals.evidence.smoothing import (
+    local_median,
+    padded_rfft,
+    quick_size,
+    taper,
+    windowed_ifft,
+)
 from slgpn.signals.recording import Recording
 
 SPLITS = (1, 2, 4, 8)
@@ -74,7 +80,7 @@ def demodulate(recording: Recording, bands: Bands, edges: Doubles) -> tuple[Floa
         start = max(begin - margin, 0)
         block = _standardise(samples[start : end + margin])
         cuts = (np.clip(points[low : high + 1], begin, end) - start) / len(block)
-        rows = [*_envelopes(block, bands.levels), block[None]]
+        rows = chain(_envelopes(block, bands.levels), [block[None]])
         sums[:, low:high] += np.concatenate([_integrate(row, cuts) for row in rows]) * len(block)
     sums /= np.maximum(np.diff(points), 1e-6).astype(np.float32)
     return sums[:-1], sums[-1]
@@ -82,10 +88,12 @@ def demodulate(recording: Recording, bands: Bands, edges: Doubles) -> tuple[Floa
 
 def _standardise(block: Floats) -> Floats:
     """Zero mean and a peak of 1, padded to a length whose FFT is quick."""
-    wide = np.nan_to_num(block, posinf=0, neginf=0).astype(np.float64)
+    wide = np.where(np.isfinite(block), block, 0).astype(np.float64)
     wide -= wide.mean()
+    wide *= 1 / (max(wide.max(), -wide.min()) or 1)
     padded = np.zeros(2 * quick_size(math.ceil(len(block) / 2)), np.float32)
-    padded[: len(block)] = wide / (np.abs(wide).max() or 1) * taper(len(block), 2 * MARGIN)
+    padded[: len(block)] = wide
+    padded[: len(block)] *= taper(len(block), 2 * MARGIN)
     return padded
 
 
@@ -97,7 +105,7 @@ def _envelopes(block: Floats, levels: tuple[Level, ...]) -> Iterator[Floats]:
     for level in levels:
         width = len(spectrum) // level.split
         parts = sliding_window_view(lines if level.keeps_lines else phases, width)[:: width // 2]
-        envelope = np.abs(np.fft.ifft(parts * taper(width, 0.2), norm="ortho"))
+        envelope = np.abs(windowed_ifft(parts, taper(width, 0.2)))
         envelope /= envelope.mean(axis=1, keepdims=True) + 1e-20
         envelope -= 1
         yield envelope

@@ -4,11 +4,14 @@ import math
 from typing import TypeVar
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from slgpn.signals.arrays import Doubles, Floats
 
 Real = TypeVar("Real", np.float32, np.float64)
+# NumPy transforms this many rows at once, and any that are left over at a fourth of the speed.
+FFT_LANES = 4
 
 
 def local_median(values: NDArray[Real], width: int) -> NDArray[Real]:
@@ -17,12 +20,16 @@ def local_median(values: NDArray[Real], width: int) -> NDArray[Real]:
     count = max(length // max(width, 1), 1)
     width = length // count
     starts = np.linspace(0, length - width, count).round().astype(np.intp)
-    blocks = values[..., starts[:, None] + np.arange(width)]
-    medians = np.sort(blocks, axis=-1)[..., width // 2]
-    place = np.interp(np.arange(length), starts + (width - 1) / 2, np.arange(count))
-    left = place.astype(np.intp)
-    slopes = np.diff(medians, axis=-1, append=medians[..., -1:])
-    return np.asarray(medians[..., left] + slopes[..., left] * (place - left).astype(values.dtype))
+    medians = np.sort(sliding_window_view(values, width, axis=-1)[..., starts, :])[..., width // 2]
+    # Before the first block's middle and after the last one's, the line is level.
+    knots = np.concatenate([[0], starts + (width - 1) / 2, [length]])
+    heights = np.concatenate([medians[..., :1], medians, medians[..., -1:]], axis=-1)
+    spans = np.diff(np.ceil(knots)).astype(np.intp)
+    slopes = np.diff(heights) / np.maximum(np.diff(knots), 1).astype(values.dtype)
+    lines: NDArray[Real] = slopes.repeat(spans, axis=-1)
+    lines *= np.arange(length, dtype=values.dtype) - knots[:-1].astype(values.dtype).repeat(spans)
+    lines += heights[..., :-1].repeat(spans, axis=-1)
+    return lines
 
 
 def local_mean(values: Doubles, reach: int) -> Doubles:
@@ -36,7 +43,7 @@ def taper(length: int, share: float) -> Floats:
     """A Tukey window, of which `share` is not flat."""
     ramp = max(round(length * share / 2), 1)
     window = np.ones(length, np.float32)
-    window[:ramp] = np.sin(np.pi / 2 * (np.arange(ramp) + 0.5) / ramp) ** 2
+    window[:ramp] = np.sin(np.pi / 2 * np.arange(0.5, ramp, dtype=np.float32) / ramp) ** 2
     window[-ramp:] = window[:ramp][::-1]
     return window
 
@@ -54,3 +61,12 @@ def padded_rfft(rows: Floats, size: int) -> NDArray[np.complex64]:
     padded = np.zeros((*rows.shape[:-1], size), np.float32)
     padded[..., : rows.shape[-1]] = rows
     return np.fft.rfft(padded, norm="ortho").astype(np.complex64, copy=False)
+
+
+def windowed_ifft(rows: NDArray[np.complex64], window: Floats) -> NDArray[np.complex64]:
+    """The orthonormal inverse FFT of each of `rows`, of shape (n, length), times `window`."""
+    count = len(rows)
+    stack = np.empty((count + (-count % FFT_LANES if count > 1 else 0), len(window)), np.complex64)
+    np.multiply(rows, window.astype(np.complex64), out=stack[:count])
+    stack[count:] = 0
+    return np.fft.ifft(stack, norm="ortho", out=stack)[:count]
