@@ -28,6 +28,8 @@ SETTLING_S = 0.25
 # A longer gap in the tacho is a stop.
 MAX_MISSING_PULSES = 4
 PULSE_NEIGHBOURS = 9
+# Pulses are mended this many at a time, which bounds the memory that an encoder takes.
+PULSE_BLOCK = 2**15
 MIN_COVERAGE = 0.9
 COARSE_ANGLE = Finding(
     "angle_too_coarse",
@@ -121,15 +123,9 @@ def _split(times: Doubles, turns: Doubles, findings: tuple[Finding, ...]) -> Tra
 def _from_tach(
     pulses: Doubles, pulses_per_rev: int, duration: float
 ) -> tuple[Doubles, Doubles, tuple[Finding, ...]]:
-    def spacing(times: Doubles) -> Doubles:
-        gaps = np.maximum(np.diff(times), 1e-9)
-        return np.asarray(gaps / local_median(gaps, PULSE_NEIGHBOURS))
-
-    times = pulses[np.concatenate([[True], spacing(pulses) > 0.5])]
-    counts = np.maximum(np.rint(spacing(times)), 1)
-    counts[counts > MAX_MISSING_PULSES + 1] = 1
+    times, counts, kept = _mend(pulses)
     findings = []
-    missing, extra = int(counts.sum()) - len(counts), len(pulses) - len(times)
+    missing, extra = int(counts[-1]) + 1 - kept, len(pulses) - kept
     if missing or extra:
         findings.append(
             Finding(
@@ -140,11 +136,36 @@ def _from_tach(
         )
     # The shaft was already turning before the first pulse, and goes on after the last.
     times = np.pad(times, 1, "reflect", reflect_type="odd")
-    turns = np.pad(np.cumsum(np.append(0, counts)), 1, "reflect", reflect_type="odd")
+    turns = np.pad(counts, 1, "reflect", reflect_type="odd")
     covered = min(times[-1], duration) - max(times[0], 0)
     if covered < MIN_COVERAGE * duration or pulses[max(len(pulses) - 3, 0)] > 2 * duration:
         findings.append(_uncovered("tach", pulses[0], pulses[-1], duration, "the unit, seconds"))
     return times, turns / pulses_per_rev, tuple(findings)
+
+
+def _mend(pulses: Doubles) -> tuple[Doubles, Doubles, int]:
+    """About MAX_KNOTS times at most, the true count of pulses at each, and how many were real.
+
+    Every pulse is checked before any is skipped, or a missing one would pass for a lower speed.
+    """
+    stride = math.ceil(len(pulses) / MAX_KNOTS)
+    times, counts, kept = [pulses[:1]], [np.zeros(1)], 1
+    for block in np.array_split(pulses[1:], math.ceil(len(pulses) / PULSE_BLOCK)):
+        last = times[-1][-1:]
+        real = block[_spacing(np.append(last, block)) > 0.5]
+        steps = np.maximum(np.rint(_spacing(np.append(last, real))), 1)
+        steps[steps > MAX_MISSING_PULSES + 1] = 1
+        knots = np.arange((len(real) - 1) % stride, len(real), stride)
+        times.append(real[knots])
+        counts.append(counts[-1][-1] + np.cumsum(steps)[knots])
+        kept += len(real)
+    return np.concatenate(times), np.concatenate(counts), kept
+
+
+def _spacing(pulses: Doubles) -> Doubles:
+    """Each gap between the pulses, over the usual one around it."""
+    gaps = np.maximum(np.diff(pulses), 1e-9)
+    return np.asarray(gaps / local_median(gaps, PULSE_NEIGHBOURS))
 
 
 def _from_angle(

@@ -1,7 +1,9 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 
-from slgpn.signals.evidence.track import follow
+from slgpn.signals.evidence.track import PULSE_BLOCK, follow
 from slgpn.signals.recording import Recording
 
 SAMPLES = np.zeros(10_000, np.float32)
@@ -75,3 +77,24 @@ def test_a_cumulative_angle_may_advance_by_more_than_a_turn_a_sample():
 def test_a_wrapped_angle_with_ambiguous_steps_is_named():
     track = follow(ten_seconds(angle=np.arange(200) * 170.0 % 360, angle_rate=20))
     assert codes(track) == ["angle_too_coarse"]
+
+
+def test_an_encoder_with_millions_of_pulses_is_mended_exactly_in_bounded_memory():
+    pulses = np.linspace(0, 10, 2_000_001)
+    tach = np.delete(pulses, np.arange(50, 2_000_000, 100))
+    recording = ten_seconds(tach=tach, pulses_per_rev=20_000)
+    tracemalloc.start()
+    track = follow(recording)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert track.travel == pytest.approx(100)
+    assert "missed 20000 pulses and gave 0 too many" in track.findings[0].message
+    assert peak < 80e6
+
+
+@pytest.mark.parametrize("at", range(PULSE_BLOCK // 2 - 1, PULSE_BLOCK // 2 + 3))
+def test_a_bounce_at_the_end_of_a_block_of_pulses_is_dropped(at):
+    pulses = np.linspace(0, 10, PULSE_BLOCK + 1)
+    track = follow(ten_seconds(tach=np.insert(pulses, at + 1, pulses[at] + 1e-6), pulses_per_rev=1))
+    assert track.travel == pytest.approx(PULSE_BLOCK)
+    assert "missed 0 pulses and gave 1 too many" in track.findings[0].message
