@@ -13,6 +13,8 @@ from slgpn.signals.finding import Finding
 
 # A rival cannot be ruled out if it fits this well, or the second figure with the very same line.
 RIVAL, RIVAL_ON_LINE = 0.9, 0.6
+# A damaged ball bursts once a turn of the cage, so the cage needs a wider lead over it.
+BALL_BEHIND_CAGE = 0.8
 # Two orders are one line if they drift apart by less than this many cycles over the travel.
 SAME_LINE_CYCLES = 0.3
 # Over less drift than this, a real cage's wander could turn one race's order into the other's.
@@ -52,12 +54,14 @@ def verdict(search: Search, bands: Bands, rpm: float, *, spectrum: bool) -> Evid
 
 
 def _contends(rival: Match, winner: Match, search: Search) -> bool:
+    pair = (winner.pattern.part, rival.pattern.part)
     drift = abs(rival.pattern.order - winner.pattern.order) * search.turns
-    if {rival.pattern.part, winner.pattern.part} == RACES and drift < MIN_DRIFT_CYCLES:
+    if set(pair) == RACES and drift < MIN_DRIFT_CYCLES:
         return True
     if abs(rival.order - winner.order) * search.turns < SAME_LINE_CYCLES:
         return rival.z >= RIVAL_ON_LINE * winner.z
-    return rival.z >= max(RIVAL * winner.z, search.thresholds[rival.pattern.part])
+    share = BALL_BEHIND_CAGE if pair == ("cage", "ball") else RIVAL
+    return rival.z >= max(share * winner.z, search.thresholds[rival.pattern.part])
 
 
 def _doubts(parts: tuple[Part, ...], search: Search) -> Iterator[Finding]:
