@@ -26,7 +26,7 @@ def local_median(values: NDArray[Real], width: int) -> NDArray[Real]:
     heights = np.concatenate([medians[..., :1], medians, medians[..., -1:]], axis=-1)
     spans = np.diff(np.ceil(knots)).astype(np.intp)
     slopes = np.diff(heights) / np.maximum(np.diff(knots), 1).astype(values.dtype)
-    lines: NDArray[Real] = slopes.repeat(spans, axis=-1)
+    lines = np.asarray(slopes.repeat(spans, axis=-1), values.dtype)
     lines *= np.arange(length, dtype=values.dtype) - knots[:-1].astype(values.dtype).repeat(spans)
     lines += heights[..., :-1].repeat(spans, axis=-1)
     return lines
@@ -66,7 +66,10 @@ def padded_rfft(rows: Floats, size: int) -> NDArray[np.complex64]:
 def windowed_ifft(rows: NDArray[np.complex64], window: Floats) -> NDArray[np.complex64]:
     """The orthonormal inverse FFT of each of `rows`, of shape (n, length), times `window`."""
     count = len(rows)
-    stack = np.empty((count + (-count % FFT_LANES if count > 1 else 0), len(window)), np.complex64)
+    # One row alone is no slower than a full set.
+    spare = -count % FFT_LANES if count > 1 else 0
+    stack = np.empty((count + spare, len(window)), np.complex64)
     np.multiply(rows, window.astype(np.complex64), out=stack[:count])
     stack[count:] = 0
-    return np.fft.ifft(stack, norm="ortho", out=stack)[:count]
+    np.fft.ifft(stack, norm="ortho", out=stack)  # type: ignore[arg-type]
+    return stack[:count]
