@@ -11,7 +11,7 @@ import resource
 import time
 from dataclasses import astuple
 from pathlib import Path
-from statistics import mean
+from statistics import mean, median
 
 import numpy as np
 
@@ -26,6 +26,7 @@ from slgpn.signals.recording import MAX_POINTS, Recording
 from slgpn.signals.simulator.presets import PRESETS
 
 TALLY = ("Recordings", "Right", "Among candidates", "Wrong finding")
+RPM = 1500
 
 
 def row(*cells):
@@ -53,12 +54,12 @@ def on_manifests(options):
         for truth in ("none", *PARTS):
             if (counts := tally(trials, truth)).total:
                 row(name, truth, *astuple(counts))
-    header("Set", "Label with a miss", *TALLY)
+    header("Set", "Label", *TALLY, *(f"Median strength: {part}" for part in PARTS))
     for name, trials in sets.items():
         for label, truth in sorted({(trial.label, trial.truth) for trial in trials}):
-            counts = tally([trial for trial in trials if trial.label == label], truth)
-            if counts.right < counts.total:
-                row(name, label, *astuple(counts))
+            own = [trial for trial in trials if trial.label == label]
+            strengths = (median(trial.evidence.strengths[part] for trial in own) for part in PARTS)
+            row(name, label, *astuple(tally(own, truth)), *(f"{each:.2f}" for each in strengths))
     header("Set", "Against", "AUROC by part", "Macro")
     for name, trials in [*sets.items(), ("all", pooled)]:
         for against in ("all others", "healthy"):
@@ -88,13 +89,19 @@ def on_pitch(options):
 def on_long_recordings(_):
     """The work does not depend on what the samples hold, so they are noise."""
     catalog, bearing, rate = Catalog.from_bundle(), PRESETS["generator"].bearing, 51_200
-    header("Points", "Evidence (CPU s)", "Whole diagnosis (CPU s)", "Peak memory of the process")
-    for length in (60 * rate, MAX_POINTS):
+    noise = np.random.default_rng(0).standard_normal(60 * rate, np.float32)
+    catalog.diagnose(Recording(noise, rate))  # Warms up, like a service's earlier requests.
+    header("Points", "Motion", "Evidence (CPU s)", "Whole diagnosis (CPU s)", "Peak memory")
+    for length, pulses in ((60 * rate, 0), (MAX_POINTS, 0), (MAX_POINTS, MAX_POINTS)):
         noise = np.random.default_rng(0).standard_normal(length, np.float32)
-        recording = Recording(noise, rate, rpm=1500, bearing=bearing)
-        times = [_cpu_seconds(job, recording) for job in (analyse, catalog.diagnose)]
+        motion = {"rpm": RPM}
+        if pulses:
+            per_turn = round(pulses / (length / rate * RPM / 60))
+            motion = {"tach": np.linspace(0, length / rate, pulses), "pulses_per_rev": per_turn}
+        recording = Recording(noise, rate, bearing=bearing, **motion)
+        times = [f"{_cpu_seconds(job, recording):.2f}" for job in (analyse, catalog.diagnose)]
         megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e6
-        row(f"{length:,}", *(f"{seconds:.2f}" for seconds in times), f"{megabytes:.0f} MB")
+        row(f"{length:,}", f"{pulses:,} pulses" if pulses else "rpm", *times, f"{megabytes:.0f} MB")
 
 
 def _cpu_seconds(job, recording):
