@@ -25,8 +25,8 @@ MIN_PROBABILITY = 0.8
 """Below this, the nearest class is not far enough ahead to be named."""
 MAX_SPEED_GAP = math.log(4)
 """No class is named at over four times, or under a quarter of, its enrolled speeds."""
-EVEN_NOVELTY, NOVELTY_SHARPNESS = 1.5, 6.0
-"""At this novelty a query is as likely to be of no class as of the nearest."""
+NOVELTY_SHARPNESS = 8.0
+"""The odds that a query is of no class grow with this power of its novelty."""
 OUTVOTED_LOG_ODDS = -8.0
 """For a class all of whose samples fit other classes better."""
 SPEED_STEP = 0.001
@@ -126,13 +126,13 @@ class Classifier:
             gauge = self._gauge(_Kind(*kind))
             located = None if kind[1] is None else part.located.astype(np.intp)
             reading = gauge.read(part.vectors / np.float32(self._calibration.unit), located)
-            gaps = gauge.gaps.tolist()
+            gaps, even = gauge.gaps.tolist(), gauge.even_novelty.tolist()
             columns = (column.tolist() for column in reading)
             for row, probabilities, nearest, novelty in zip(rows, *columns, strict=True):
                 gap, best = gaps[nearest], probabilities[nearest]
                 if gap > MAX_SPEED_GAP:
                     novelty = max(novelty, gap / MAX_SPEED_GAP)
-                odds_of_none = (novelty / EVEN_NOVELTY) ** NOVELTY_SHARPNESS
+                odds_of_none = (novelty / even[nearest]) ** NOVELTY_SHARPNESS
                 if novelty > 1:
                     verdicts.reasons[row] = self._unlike(novelty, gap, rpms[row], nearest)
                 elif (doubt := (1 - best) / (1 - MIN_PROBABILITY)) > 1:

@@ -8,16 +8,16 @@ from slgpn.diagnosis.agreement import CONFLICT
 from slgpn.diagnosis.layout import Layout
 from slgpn.diagnosis.modes import Points
 from slgpn.diagnosis.ranking import Ranking, purified
-from slgpn.diagnosis.spread import HALF_DRIFT_GAP
+from slgpn.diagnosis.spread import HALF_DRIFT_GAP, drift_share
 from slgpn.signals.arrays import Doubles, Floats, Indices
 
-WINDOW_TOLERANCE, SAMPLE_TOLERANCE, DRIFT_TOLERANCE = 2.0, 2.8, 3.0
+WINDOW_TOLERANCE, SAMPLE_TOLERANCE, DRIFT_TOLERANCE = 2.0, 2.8, 2.5
 """A mode accepts these multiples of the squared distances that are expected. Long recordings get
 more than windows, since a machine's slow moods, which are what is left in them, have long tails."""
 ROOM_SHARE, MAX_ROOM = 0.5, 2.5
 """Where classes lie far apart, it accepts half the squared distance of the closest two, up to
 this further multiple of what is expected of long recordings."""
-NOISE_MARGIN, CONTRAST_SHARE = 1.2, 0.5
+NOISE_MARGIN, CONTRAST_SHARE = 1.1, 0.5
 """Whatever the speed, it accepts no more than this multiple of the noise plus this share of the
 squared distance to a flat spectrum. A tone and another machine lie beyond that."""
 FEATURE_SHARE, FEATURE_ERRORS = 0.45, 5.0
@@ -25,6 +25,8 @@ FEATURE_SHARE, FEATURE_ERRORS = 0.45, 5.0
 errors clear of the noise."""
 CONFLICT_NOVELTY = 3.0
 """The factor on the novelty where the evidence names another part than the mode's."""
+EVEN_NOVELTY, EVEN_NOVELTY_PER_DRIFT = 1.1, 0.8
+"""At another speed, a query that is refused is still likely to be of the nearest class."""
 
 UNSTATED_GAP, UNSTATED_RANKING_GAP = 0.0015, 0.02
 """The change of speed that is accepted, and the one that is assumed in ranking the classes, where
@@ -56,8 +58,8 @@ class Gauge:
         self.gaps = layout.gaps(speed)
         stated = ~np.isnan(self.gaps)
         gaps = np.where(stated, self.gaps, UNSTATED_GAP)[layout.owner]
-        typical = np.median(np.where(stated, self.gaps, UNSTATED_RANKING_GAP * noise**0.5))
-        view = layout.view(noise, float(typical), coverage)
+        assumed = np.where(stated, self.gaps, UNSTATED_RANKING_GAP * noise**0.5)
+        view = layout.view(noise, float(np.median(assumed)), coverage)
         self._layout, self._whitening, self._centres = layout, view.metric.whitening, view.centres
         self._contrasts = np.vecdot(view.centres, view.centres)
 
@@ -67,11 +69,13 @@ class Gauge:
         limits = tolerance * noisy + DRIFT_TOLERANCE * drifting
         self._limits = np.clip(ROOM_SHARE * view.separation, limits, limits + MAX_ROOM * sample)
         self._margins = NOISE_MARGIN * noisy if layout.is_spectrum else self._limits
+        self.even_novelty = EVEN_NOVELTY + EVEN_NOVELTY_PER_DRIFT * np.array(drift_share(assumed))
+        """For each class, the novelty at which a query is as likely to be of no class."""
         self._features, self._marks = _feature_test(layout, noise, coverage)
 
         expected = noisy + drifting
-        drift_share = np.average(drifting / expected, weights=layout.share)
-        sharpness = NOISE_SHARPNESS + (DRIFT_SHARPNESS - NOISE_SHARPNESS) * float(drift_share)
+        drifted = np.average(drifting / expected, weights=layout.share)
+        sharpness = NOISE_SHARPNESS + (DRIFT_SHARPNESS - NOISE_SHARPNESS) * float(drifted)
         self._ranking = Ranking(layout, view.centres, expected, sharpness)
         self._purified: Ranking | None = None
         if unlabelled is not None and len(known := self._known(unlabelled, speed)):

@@ -1,0 +1,90 @@
+from functools import cache
+
+import numpy as np
+
+from slgpn.signals.simulator import Defect, Steady, simulate
+from tests.support.machine import MACHINE, moving, recording, recordings
+from tests.support.speeds import at, enrolled, statuses
+
+
+@cache
+def clean():
+    return enrolled({kind: recordings(kind) for kind in ("normal", "outer", "inner")})
+
+
+def doubts(catalog):
+    return {sample: why.fits for sample, why in catalog.suspects.items()}
+
+
+def test_a_wrong_label_is_marked_with_the_class_that_it_fits():
+    stray = recording("outer", 20)
+    assert doubts(clean().enroll("inner", stray)) == {stray.fingerprint: "outer"}
+    assert doubts(clean()) == {}
+
+
+def test_a_suspect_does_not_move_its_prototype():
+    query = recording("inner", 50)
+    spoilt = clean().enroll("inner", recordings("outer", 2, first=20))
+    assert spoilt.diagnose(query).novelty == clean().diagnose(query).novelty
+
+
+def test_the_mark_is_revised_as_samples_arrive():
+    stray = recording("ball", 20)
+    catalog = clean().enroll("inner", stray)
+    assert doubts(catalog) == {}
+    assert doubts(catalog.enroll("ball", recordings("ball"))) == {stray.fingerprint: "ball"}
+
+
+def test_a_confirmed_sample_is_never_suspect():
+    assert doubts(clean().enroll("inner", recording("outer", 20), confirmed=True)) == {}
+
+
+def test_a_class_of_suspects_keeps_a_prototype_but_takes_no_queries():
+    catalog = clean().enroll("twin", recording("outer", 20))
+    assert list(doubts(catalog).values()) == ["outer"]
+    answer = catalog.diagnose(recording("outer", 50))
+    assert (answer.fault_class, "twin" in answer.probabilities) == ("outer", True)
+
+
+def test_the_only_sample_at_its_speed_is_kept_as_a_mode():
+    catalog = enrolled({kind: at(kind, 1500, 8) for kind in ("normal", "outer", "inner")})
+    catalog = catalog.enroll("outer", at("outer", 700, 1))
+    assert doubts(catalog) == {}
+    assert statuses(catalog, at("outer", 700, 3, first=10)) == {"outer"}
+
+
+def test_a_large_class_and_its_strays_do_not_outvote_a_small_one():
+    strays = recordings("outer", 5, first=20)
+    catalog = enrolled(
+        {"normal": recordings("normal", 200) + strays, "outer": recordings("outer", 3)}
+    )
+    assert doubts(catalog) == {stray.fingerprint: "outer" for stray in strays}
+    assert statuses(catalog, recordings("outer", first=50)) == {"outer"}
+
+
+def test_a_wrong_label_is_found_where_no_two_samples_share_a_speed():
+    speeds = iter(np.linspace(1300, 1700, 19)[np.random.default_rng(0).permutation(19)])
+    classes = {
+        kind: [at(kind, next(speeds), 1)[0] for _ in range(6)]
+        for kind in ("normal", "outer", "inner")
+    }
+    [stray] = at("outer", next(speeds), 1)
+    assert doubts(enrolled(classes).enroll("inner", stray)) == {stray.fingerprint: "outer"}
+
+
+def test_fault_evidence_filed_as_healthy_is_suspect_with_no_other_class():
+    faulty = moving("outer", duration=2.0)
+    catalog = enrolled({"normal": [faulty, *(moving("normal", seed, 2.0) for seed in range(3))]})
+    assert [why.reason.code for why in catalog.suspects.values()] == ["fault_evidence"]
+    assert catalog.diagnose(moving("outer", 9, 2.0)).status == "unknown"
+
+
+def test_an_early_fault_with_evidence_is_never_said_to_be_healthy():
+    growing = [
+        simulate(MACHINE, Defect("outer", snr_db, 1), Steady(1500), duration=2, seed=9)
+        for snr_db in (-6, -3, 0, 8, 8.5, 9)
+    ]
+    catalog = enrolled(
+        {"normal": [moving("normal", seed, 2.0) for seed in range(8)], "outer": growing}
+    )
+    assert doubts(catalog) == {}
