@@ -128,14 +128,14 @@ class Classifier:
             reading = gauge.read(part.vectors / np.float32(self._calibration.unit), located)
             gaps, even = gauge.gaps.tolist(), gauge.even_novelty.tolist()
             columns = (column.tolist() for column in reading)
-            for row, probabilities, nearest, novelty in zip(rows, *columns, strict=True):
+            for row, probabilities, nearest, novelty, backing in zip(rows, *columns, strict=True):
                 gap, best = gaps[nearest], probabilities[nearest]
                 if gap > MAX_SPEED_GAP:
                     novelty = max(novelty, gap / MAX_SPEED_GAP)
                 odds_of_none = (novelty / even[nearest]) ** NOVELTY_SHARPNESS
                 if novelty > 1:
                     verdicts.reasons[row] = self._unlike(novelty, gap, rpms[row], nearest)
-                elif (doubt := (1 - best) / (1 - MIN_PROBABILITY)) > 1:
+                elif (doubt := (1 - backing) / (1 - MIN_PROBABILITY)) > 1:
                     novelty, verdicts.reasons[row] = doubt, self._ambiguous(probabilities)
                 verdicts.probabilities[row], verdicts.nearest[row] = probabilities, nearest
                 verdicts.confidence[row], verdicts.novelty[row] = best / (1 + odds_of_none), novelty

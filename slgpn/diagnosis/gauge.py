@@ -7,7 +7,7 @@ import numpy as np
 from slgpn.diagnosis.agreement import CONFLICT
 from slgpn.diagnosis.layout import Layout
 from slgpn.diagnosis.modes import Points
-from slgpn.diagnosis.ranking import Ranking, purified
+from slgpn.diagnosis.ranking import PurifiedRanking, Ranking
 from slgpn.diagnosis.spread import HALF_DRIFT_GAP, drift_share
 from slgpn.signals.arrays import Doubles, Floats, Indices
 
@@ -37,8 +37,8 @@ together, so there are far fewer than there are dimensions."""
 
 UNSTATED_PURIFY_NOVELTY = 5.0
 """Unlabelled recordings count if they are known, or, with no speed to go by, up to this."""
-PURIFIED_VOTE = 0.6
-"""The labelled prototypes keep the rest of the vote, so a class that they oppose is not named."""
+PURIFIED_VOTE = 0.7
+"""The labelled prototypes keep the rest of the vote."""
 
 
 class Reading(NamedTuple):
@@ -47,6 +47,8 @@ class Reading(NamedTuple):
     probabilities: Doubles
     nearest: Indices
     novelty: Doubles
+    backing: Doubles
+    """The nearest class's probability by the labelled samples alone."""
 
 
 class Gauge:
@@ -76,11 +78,13 @@ class Gauge:
         expected = noisy + drifting
         drifted = np.average(drifting / expected, weights=layout.share)
         sharpness = NOISE_SHARPNESS + (DRIFT_SHARPNESS - NOISE_SHARPNESS) * float(drifted)
-        self._ranking = Ranking(layout, view.centres, expected, sharpness)
-        self._purified: Ranking | None = None
+        self._ranking = Ranking(layout, expected, sharpness)
+        self._purified: PurifiedRanking | None = None
         if unlabelled is not None and len(known := self._known(unlabelled, speed)):
             steady = noisy + layout.drift_variance(view.metric, 0.0)
-            self._purified = purified(self._ranking, known, steady, gaps > HALF_DRIFT_GAP)
+            self._purified = PurifiedRanking(
+                self._ranking, view.centres, known, steady, gaps > HALF_DRIFT_GAP
+            )
 
     def read(self, vectors: Floats, located: Indices | None) -> Reading:
         """`located` may be None where no query was analysed."""
@@ -95,13 +99,14 @@ class Gauge:
         odds = None if located is None else layout.modes.agreement.T[located]
         if odds is not None:
             novelty[odds <= CONFLICT] *= CONFLICT_NOVELTY
-        probabilities = self._ranking.probabilities(distances, odds)
+        probabilities = labelled = self._ranking.probabilities(distances, odds)
         if self._purified is not None:
-            second = self._purified.probabilities(self._purified.distances(whitened), odds)
-            probabilities += PURIFIED_VOTE * (second - probabilities)
+            second = self._purified.probabilities(whitened, distances, odds)
+            probabilities = labelled + PURIFIED_VOTE * (second - labelled)
         nearest = probabilities.argmax(axis=1)
         novelty = np.minimum.reduceat(novelty, layout.starts, axis=1)
-        return Reading(probabilities, nearest, novelty[np.arange(len(nearest)), nearest])
+        chosen = np.arange(len(nearest)), nearest
+        return Reading(probabilities, nearest, novelty[chosen], labelled[chosen])
 
     def _known(self, unlabelled: Points, speed: float) -> Doubles:
         """The unlabelled recordings, whitened, that are from about this speed and of some class."""

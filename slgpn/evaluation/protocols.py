@@ -86,7 +86,7 @@ def working_rate(entries: Sequence[Entry]) -> float:
 
 
 def same_speed(entries: Data, empty: Subject, setup: Setup = STANDARD) -> list[Outcome]:
-    support, queries = _split(entries, setup)
+    support, queries = split(entries, setup)
     return [
         outcome
         for at, catalog in _enrolled(support, empty)
@@ -95,7 +95,7 @@ def same_speed(entries: Data, empty: Subject, setup: Setup = STANDARD) -> list[O
 
 
 def other_speed(entries: Data, empty: Subject, setup: Setup = STANDARD) -> list[Outcome]:
-    support, queries = _split(entries, setup)
+    support, queries = split(entries, setup)
     return [
         outcome
         for at, catalog in _enrolled(support, empty)
@@ -108,7 +108,7 @@ def unknown_class(
     entries: Data, empty: Subject, setup: Setup = STANDARD, *, elsewhere: bool = False
 ) -> list[Outcome]:
     """Each class in turn is left out, then asked about: `elsewhere`, at the other conditions."""
-    support, queries = _split(entries, setup)
+    support, queries = split(entries, setup)
     outcomes = []
     for at, classes in support.items():
         rate, samples = _embedded(classes, empty)
@@ -124,7 +124,7 @@ def wrong_labels(
     entries: Data, empty: Subject, setup: Setup = WRONG_LABELS
 ) -> tuple[list[Outcome], list[Filing]]:
     """Three in ten samples of each class are filed under another, and all arrive in any order."""
-    support, queries = _split(entries, setup)
+    support, queries = split(entries, setup)
     rng = np.random.default_rng(setup.seed)
     outcomes, filings = [], []
     for at, classes in support.items():
@@ -148,7 +148,7 @@ def wrong_labels(
 
 def refined(entries: Data, empty: Catalog, setup: Setup = STANDARD) -> list[Outcome]:
     """As `other_speed`, after `refine` with the first segments at the speed that is asked about."""
-    support, queries = _split(entries, setup)
+    support, queries = split(entries, setup)
     outcomes = []
     for at, catalog in _enrolled(support, empty):
         for condition, shared in _elsewhere(queries, at):
@@ -157,7 +157,7 @@ def refined(entries: Data, empty: Catalog, setup: Setup = STANDARD) -> list[Outc
     return outcomes
 
 
-def _split(entries: Data, setup: Setup) -> Split:
+def split(entries: Data, setup: Setup) -> Split:
     """What to enrol and what to ask. A class takes part at a condition if it has some of both."""
     if isinstance(entries, Split):
         return entries
