@@ -14,6 +14,7 @@ from slgpn.signals.evidence.result import Evidence
 NOT_ANALYSED, NO_FAULT = 0, 1
 _UNRESOLVED = "one of several"
 _FAULTS = list(product(("inner", "outer", "ball", "cage", _UNRESOLVED), (False, True)))
+CODES = np.arange(len(_FAULTS) + 2)
 
 CLEAR_STRENGTH = 1.8
 """Weaker findings come and go with the length and the speed of a recording."""
@@ -46,7 +47,7 @@ def odds_given(codes: Indices) -> Doubles:
 
 
 def _odds_table() -> Doubles:
-    table = np.ones((len(_FAULTS) + 2,) * 2)
+    table = np.ones((len(CODES), len(CODES)))
     for first, (place, clear) in enumerate(_FAULTS, start=2):
         table[first, NO_FAULT] = table[NO_FAULT, first] = CLEAR_MISSED if clear else FAINT_MISSED
         for second, (other, other_clear) in enumerate(_FAULTS, start=2):

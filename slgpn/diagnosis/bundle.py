@@ -145,6 +145,10 @@ class Bundle:
         for number, entry in enumerate(index["classes"]):
             verified(f"classes/{number}/prototype.npy")
             rows = Embeddings.from_bytes(verified(f"classes/{number}/embeddings"))
+            rows.check()
+            counts = entry["samples"].values()
+            if min(counts) < 1 or sum(counts) != len(rows):
+                raise ValueError("A class's samples do not add up to its rows.")
             samples, start = [], 0
             for sample_id, count in entry["samples"].items():
                 samples.append(Sample(sample_id, rows[start : start + count]))

@@ -87,15 +87,8 @@ class Classifier:
         earlier = previous._summaries if previous and previous._calibration == calibration else {}
 
         doubts = [_showing_faults(entry) for entry in classes]
-        self._layout = first = self._lay_out(doubts, earlier)
-        outvoted = False
-        for number, row, rival in misfits(first):
-            sample, label = first.summaries[number].samples[row], classes[rival].label
-            trusted = sample.confirmed or row < len(classes[number].inherited)
-            if not trusted and not (classes[rival].healthy and _shows_fault(sample)):
-                doubts[number][sample] = Suspicion(label, reasons.fits_another_class(label))
-                outvoted = True
-        if outvoted:
+        self._layout = self._lay_out(doubts, earlier)
+        if self._doubt_misfits(doubts):
             self._layout = self._lay_out(doubts, earlier | self._summaries)
         self.suspects: Mapping[str, Suspicion] = {
             sample.id: why for found in doubts for sample, why in found.items()
@@ -132,7 +125,7 @@ class Classifier:
                 gap, best = gaps[nearest], probabilities[nearest]
                 if gap > MAX_SPEED_GAP:
                     novelty = max(novelty, gap / MAX_SPEED_GAP)
-                odds_of_none = (novelty / even[nearest]) ** NOVELTY_SHARPNESS
+                odds_of_none = min(novelty / even[nearest], 1e6) ** NOVELTY_SHARPNESS
                 if novelty > 1:
                     verdicts.reasons[row] = self._unlike(novelty, gap, rpms[row], nearest)
                 elif (doubt := (1 - backing) / (1 - MIN_PROBABILITY)) > 1:
@@ -140,6 +133,17 @@ class Classifier:
                 verdicts.probabilities[row], verdicts.nearest[row] = probabilities, nearest
                 verdicts.confidence[row], verdicts.novelty[row] = best / (1 + odds_of_none), novelty
         return verdicts
+
+    def _doubt_misfits(self, doubts: Sequence[_Doubts]) -> bool:
+        """Add to each class's `doubts`, and say whether there was any to add."""
+        before = sum(map(len, doubts))
+        for number, row, rival in misfits(self._layout):
+            sample, other = self._layout.summaries[number].samples[row], self._classes[rival]
+            trusted = sample.confirmed or row < len(self._classes[number].inherited)
+            if not trusted and not (other.healthy and _shows_fault(sample)):
+                why = Suspicion(other.label, reasons.fits_another_class(other.label))
+                doubts[number].setdefault(sample, why)
+        return sum(map(len, doubts)) > before
 
     def _lay_out(self, doubts: Sequence[_Doubts], earlier: _Summaries) -> Layout:
         summaries, priors = [], np.zeros(len(doubts))

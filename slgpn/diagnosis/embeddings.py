@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from slgpn.diagnosis.agreement import CODES
 from slgpn.signals.arrays import Floats, Indices, Mask
 
 _HEADER_BYTES = 4
@@ -43,10 +44,18 @@ class Embeddings:
         columns = zip(*(part._columns() for part in parts), strict=True)
         return cls(*(np.concatenate(column) for column in columns))
 
+    def check(self) -> None:
+        """Raises ValueError unless a model could have given these rows."""
+        positive = np.column_stack([self.precisions, self.points, self.coverage])
+        finite = np.isfinite(self.vectors).all() and np.isfinite(positive).all()
+        if not (finite and (positive > 0).all() and np.isin(self.located, CODES).all()):
+            raise ValueError("An embedding holds impossible values.")
+
     def to_bytes(self) -> bytes:
         """The stored form, in bundles and in the registry: the dimension, then float32 rows."""
-        table = np.column_stack(self._columns()).astype("<f4")
-        return self.vectors.shape[1].to_bytes(_HEADER_BYTES, "little") + table.tobytes()
+        dim: int = self.vectors.shape[1]
+        table: Floats = np.column_stack(self._columns()).astype("<f4")
+        return dim.to_bytes(_HEADER_BYTES, "little") + table.tobytes()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:

@@ -11,7 +11,7 @@ from slgpn.diagnosis.ranking import PurifiedRanking, Ranking
 from slgpn.diagnosis.spread import HALF_DRIFT_GAP, drift_share
 from slgpn.signals.arrays import Doubles, Floats, Indices
 
-WINDOW_TOLERANCE, SAMPLE_TOLERANCE, DRIFT_TOLERANCE = 2.0, 2.8, 2.5
+WINDOW_TOLERANCE, SAMPLE_TOLERANCE, DRIFT_TOLERANCE = 1.85, 2.8, 2.5
 """A mode accepts these multiples of the squared distances that are expected. Long recordings get
 more than windows, since a machine's slow moods, which are what is left in them, have long tails."""
 ROOM_SHARE, MAX_ROOM = 0.5, 2.5

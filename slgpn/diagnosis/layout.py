@@ -56,7 +56,16 @@ class Layout:
 
     def view(self, noise: float, gap: float, coverage: float = 1.0) -> View:
         """The modes as a query of that noise, speed gap and coverage should see them."""
-        window, sample = (shares @ self.share / len(self.starts) for shares in self._noise(noise))
+        window, sample = (
+            float(shares @ self.share) / len(self.starts) for shares in self._noise(noise)
+        )
+        return self._view(window, sample, gap, coverage)
+
+    def unlabelled_view(self, noise: float, gap: float) -> View:
+        """Shaped by windows alone. Samples' spread about their modes would hide a wrong label."""
+        return self._view(noise, 0.0, gap, 1.0)
+
+    def _view(self, window: float, sample: float, gap: float, coverage: float) -> View:
         share = min(coverage, self._coverage) if self.is_spectrum else 1
         bands = max(int(share * self.modes.centre.shape[1]), 1)
         key = _on_grid(window), _on_grid(sample), _on_grid(min(gap, MAX_GAP)), bands

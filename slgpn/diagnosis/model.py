@@ -26,6 +26,9 @@ class Model:
         self.id = id or f"{bundle.card.name}:1"
         """`name:version`, as a registry numbered it."""
         self.session = Session(bundle.graph, bundle.front_end.width, device)
+        dim = self.session.run(np.zeros((1, bundle.front_end.width), np.float32))[0].shape[1]
+        if any(entry.samples[0].embeddings.vectors.shape[1] != dim for entry in bundle.classes):
+            raise InvalidBundle("The bundle's classes were not embedded by its graph. Train again.")
 
     @classmethod
     def load(cls, path: str | PathLike[str] | None = None, *, device: Device = "cpu") -> Self:

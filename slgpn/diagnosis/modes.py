@@ -22,7 +22,7 @@ from slgpn.diagnosis.spread import (
 from slgpn.signals.arrays import Doubles, Floats, Indices, Mask
 
 WINDOW_POINTS = 1024
-MODE_RADIUS = 2.5
+MODE_RADIUS = 3.5
 """Two samples share a mode up to this multiple of the squared distance that noise explains."""
 MIN_MODE_LIMIT = 16
 """A class may have this many modes, or the square root of its number of samples."""
@@ -105,7 +105,7 @@ def summarise(samples: Sequence[Sample], calibration: Calibration) -> Summary:
     dim = points.vectors.shape[1]
     whitening = prior_whitening(dim, calibration.is_spectrum)
     whitened = (points.vectors - points.vectors[0]) @ whitening
-    drift = calibration.drift * np.mean(1 / wholes.precisions, axis=0, dtype=np.float64)
+    drift = calibration.drift * np.asarray((1 / wholes.precisions).mean(axis=0), np.float64)
     full_drift = float(np.vecdot(whitening, whitening) @ drift)
 
     residuals = _window_residuals(samples, dim) / np.float32(calibration.unit)

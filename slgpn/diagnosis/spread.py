@@ -36,7 +36,7 @@ STEADY_DRIFT = 0.02
 HALF_DRIFT_GAP = 0.01
 """By this change of speed, a line in the middle of the spectrum has moved by half a band."""
 STEADY_TILT = 6e-4
-TILT_PER_GAP = 0.3
+TILT_PER_GAP = 0.05
 
 
 def drift_share(gap: Doubles | float) -> Doubles | float:

@@ -10,8 +10,10 @@ from slgpn.signals.arrays import Doubles
 
 MAX_RIVALS = 384
 """Samples are compared with this many modes at most, the best supported ones."""
+RIVAL_SIZE, RIVAL_SHARE = 4, 0.7
+"""A mode under this size, and under this share of its class's largest, may be strays itself."""
 METRIC_GAP = 0.003
-FIT_LIMIT = 4.0
+FIT_LIMIT = 5.0
 """A sample fits a mode up to this multiple of the squared distance that is expected."""
 QUORUM = 7
 SUPPORT_POWER, MAX_FAVOUR = 0.4, 2.5
@@ -37,7 +39,7 @@ def misfits(layout: Layout) -> Iterator[tuple[int, int, int]]:
         return
     modes = layout.modes
     native = float(np.median(modes.native))
-    metric, exact, _ = layout.view(native, METRIC_GAP)
+    metric, exact, _ = layout.unlabelled_view(native, METRIC_GAP)
     whitening, centres = metric.whitening.astype(np.float32), exact.astype(np.float32)
     window = layout.noise_variance(metric, native) / (native + modes.noise)
     # A centre of few samples is itself noisy, and so farther from everything.
@@ -45,7 +47,9 @@ def misfits(layout: Layout) -> Iterator[tuple[int, int, int]]:
     blur = 1 + modes.noise / steady
     standing = _support(layout) ** SUPPORT_POWER
     agreement = modes.agreement.T**EVIDENCE_POWER
-    rivals = np.argsort(-standing, kind="stable")[:MAX_RIVALS]
+    largest = modes.size[layout.largest][layout.owner]
+    rivals = np.flatnonzero(modes.size >= np.minimum(RIVAL_SIZE, RIVAL_SHARE * largest))
+    rivals = rivals[np.argsort(-standing[rivals], kind="stable")[:MAX_RIVALS]]
     nearness = (1 / (agreement * standing * blur))[:, rivals].astype(np.float32)
     rival_centres = centres[rivals]
 

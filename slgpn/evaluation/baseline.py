@@ -71,4 +71,5 @@ class Baseline:
         signal = resample(scaled, recording.sample_rate, self.sample_rate)
         levels = features(signal, _FULL_BAND).ravel()
         merged: Floats = np.logaddexp(levels[::2], levels[1::2])
-        return merged - merged.mean()
+        merged -= merged.mean()
+        return merged

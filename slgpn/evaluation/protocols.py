@@ -176,7 +176,9 @@ def split(entries: Data, setup: Setup) -> Split:
             segment = segment.cut(0, _window(segment, rate))
         if snr_db is not None:
             level = segment.samples.std() * 10 ** (-snr_db / 20)
-            segment = replace(segment, samples=rng.normal(segment.samples, level))
+            segment = replace(
+                segment, samples=rng.normal(segment.samples, level).astype(np.float32)
+            )
         return segment if setup.motion else Recording(segment.samples, segment.sample_rate)
 
     support: Cells = {}

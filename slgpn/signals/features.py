@@ -13,6 +13,7 @@ POWER_FLOOR = 1e-6
 """Against a signal of unit variance: 60 dB down."""
 BINS_PER_BAND = 2
 CHUNK_FRAMES = 128
+_BAND_MEAN = np.full(2 * BINS_PER_BAND, 1 / BINS_PER_BAND, np.float32)
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,13 @@ class FrontEnd:
     window: int = 1024
     bands: int = 240
     """These end at 15/16 of half the rate. Above that, an anti-alias filter leaves little."""
+
+    def __post_init__(self) -> None:
+        sizes = isinstance(self.window, int) and isinstance(self.bands, int) and self.window > 0
+        if not sizes or not (
+            self.kind == "waveform" or (self.kind == "spectrum" and 0 < self.reach <= 1)
+        ):
+            raise ValueError("No such front end can be computed.")
 
     @property
     def width(self) -> int:
@@ -78,9 +86,6 @@ def _band_power(frames: Floats, front_end: FrontEnd) -> Floats:
     squares = np.square(parts).reshape(*frames.shape[:2], front_end.bands, -1)
     power: Floats = squares @ _BAND_MEAN
     return power
-
-
-_BAND_MEAN = np.full(2 * BINS_PER_BAND, 1 / BINS_PER_BAND, np.float32)
 
 
 @cache
