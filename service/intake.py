@@ -48,8 +48,8 @@ class _Outdated(Conflict):
 
 def _check_known(upload: Upload[F], mirror: Mirror) -> None:
     wanted = upload.fields.min_revision
-    fields = [part.fields for part in upload.parts if isinstance(part, Part)] or [upload.fields]
-    for name, asset in {(own.catalog, own.asset) for own in fields}:
+    named = {(p.fields.catalog, p.fields.asset) for p in upload.parts if isinstance(p, Part)}
+    for name, asset in named or [(upload.fields.catalog, upload.fields.asset)]:
         catalog = mirror.catalog(routing.catalog_name(name, mirror.sensor(asset)))
         if wanted is not None and catalog.revision < wanted:
             raise _Outdated(

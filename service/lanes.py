@@ -44,6 +44,7 @@ class Batcher(Generic[Job, Result]):
         self._work, self._lane = work, lane
         self._waiting: list[tuple[Job, asyncio.Future[Result]]] = []
         self._draining: asyncio.Task[None] | None = None
+        self._busy = False
 
     def submit(self, job: Job) -> asyncio.Future[Result]:
         loop = asyncio.get_running_loop()
@@ -55,10 +56,21 @@ class Batcher(Generic[Job, Result]):
     async def _drain(self) -> None:
         try:
             while self._waiting:
+                if self._busy:
+                    await self._gather()
+                self._busy = len(self._waiting) > 1
                 batch, self._waiting = self._waiting[:MAX_BATCH], self._waiting[MAX_BATCH:]
                 await self._run(batch)
         finally:
             self._draining = None
+
+    async def _gather(self) -> None:
+        """Let the loop read what is in its sockets: that takes two turns to become a job."""
+        count = 0
+        while count < len(self._waiting) < MAX_BATCH // 2:
+            count = len(self._waiting)
+            await asyncio.sleep(0)
+            await asyncio.sleep(0)
 
     async def _run(self, batch: list[tuple[Job, asyncio.Future[Result]]]) -> None:
         jobs = [job for job, _ in batch]

@@ -50,27 +50,31 @@ def diagnose_all(
             if evidence is not None and not reason and (doubt := disagreement(nearest, evidence)):
                 quality += (doubt,)
                 evidence = replace(evidence, findings=(*evidence.findings, doubt))
-            answers[position] = Diagnosis(
-                condition,
-                CONDITION_CODES[condition],
-                status,
-                STATUS_CODES[status],
-                reason,
-                None if reason else nearest.label,
-                0 if reason else nearest.code,
-                verdicts.confidence[row],
-                nearest.label,
-                dict(zip(labels, verdicts.probabilities[row], strict=True)),
-                verdicts.novelty[row],
-                levels[0],
-                levels[1],
-                levels[2],
-                levels[3],
-                quality,
-                evidence,
-                catalog.model.id,
-                catalog.name,
-                catalog.revision,
+            # A frozen dataclass sets its fields one by one, which costs as much as the embedder.
+            answers[position] = answer = object.__new__(Diagnosis)
+            vars(answer).update(
+                {
+                    "condition": condition,
+                    "condition_code": CONDITION_CODES[condition],
+                    "status": status,
+                    "status_code": STATUS_CODES[status],
+                    "reason": reason,
+                    "fault_class": None if reason else nearest.label,
+                    "class_code": 0 if reason else nearest.code,
+                    "confidence": verdicts.confidence[row],
+                    "nearest_class": nearest.label,
+                    "probabilities": dict(zip(labels, verdicts.probabilities[row], strict=True)),
+                    "novelty": verdicts.novelty[row],
+                    "rms": levels[0],
+                    "peak": levels[1],
+                    "crest_factor": levels[2],
+                    "kurtosis": levels[3],
+                    "quality": quality,
+                    "evidence": evidence,
+                    "model": catalog.model.id,
+                    "catalog": catalog.name,
+                    "revision": catalog.revision,
+                }
             )
     return [answers[position] for position in range(len(recordings))]
 

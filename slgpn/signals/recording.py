@@ -18,6 +18,7 @@ MAX_RATE_HZ = 10_000_000.0
 MAX_RPM = 1_000_000.0
 MAX_PULSES_PER_REV = 1_000_000
 MAX_ANGLE_DEGREES = 1e12
+FLOAT32 = np.dtype(np.float32)
 
 
 @dataclass(frozen=True, init=False, eq=False)
@@ -31,13 +32,13 @@ class Recording:
 
     samples: Floats
     sample_rate: float
-    unit: str | None
-    rpm: float | None
-    tach: Doubles | None
-    pulses_per_rev: int | None
-    angle: Doubles | None
-    angle_rate: float | None
-    bearing: Bearing | None
+    unit: str | None = None
+    rpm: float | None = None
+    tach: Doubles | None = None
+    pulses_per_rev: int | None = None
+    angle: Doubles | None = None
+    angle_rate: float | None = None
+    bearing: Bearing | None = None
 
     def __init__(
         self,
@@ -53,22 +54,21 @@ class Recording:
         bearing: Bearing | None = None,
     ) -> None:
         check_rate(sample_rate, "sample_rate")
+        # Only what was given is set, and not field by field: a batch builds hundreds of these.
+        own = vars(self)
+        own["samples"], own["sample_rate"] = _samples(samples), float(sample_rate)
+        if unit is not None or bearing is not None:
+            own.update(unit=unit, bearing=bearing)
         if (rpm is not None) + (tach is not None) + (angle is not None) > 1:
             raise InvalidInput("Give the motion one way: rpm, tach or angle.", field="rpm")
-        if rpm is not None and not 0 <= rpm <= MAX_RPM:
-            raise InvalidInput(f"rpm must be from 0 to {MAX_RPM:.0f}.", field="rpm")
-        # One update in place of nine frozen assignments: a batch builds hundreds of these.
-        vars(self).update(
-            samples=_samples(samples),
-            sample_rate=float(sample_rate),
-            unit=unit,
-            rpm=None if rpm is None else float(rpm),
-            tach=None if tach is None else _tach(tach, pulses_per_rev),
-            pulses_per_rev=None if tach is None else pulses_per_rev,
-            angle=None if angle is None else _angle(angle, angle_rate),
-            angle_rate=None if angle is None else angle_rate,
-            bearing=bearing,
-        )
+        if rpm is not None:
+            if not 0 <= rpm <= MAX_RPM:
+                raise InvalidInput(f"rpm must be from 0 to {MAX_RPM:.0f}.", field="rpm")
+            own["rpm"] = float(rpm)
+        elif tach is not None:
+            own.update(tach=_tach(tach, pulses_per_rev), pulses_per_rev=pulses_per_rev)
+        elif angle is not None:
+            own.update(angle=_angle(angle, angle_rate), angle_rate=angle_rate)
 
     @property
     def duration(self) -> float:
@@ -132,11 +132,11 @@ def _vector(values: ArrayLike, field: str) -> np.ndarray:
 
 
 def _samples(values: ArrayLike) -> Floats:
+    if type(values) is np.ndarray and values.dtype == FLOAT32 and values.ndim == 1:
+        return values
     array = _vector(values, "signal")
-    if array.dtype == np.float32:
-        return array
     with np.errstate(over="ignore"):  # The quality check reports what became infinite.
-        return array.astype(np.float32)
+        return array.astype(FLOAT32, copy=False)
 
 
 def _trace(values: ArrayLike, field: str) -> Doubles:

@@ -1,4 +1,4 @@
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
@@ -160,4 +160,4 @@ def test_a_sample_is_kept_whole_with_its_motion(registry):
     registry.enroll("outer", sent, catalog="site")
     with registry.store.database.read() as connection:
         [(_, kept)] = recordings_of(connection, registry.store.get("site").catalog["outer"].samples)
-    np.testing.assert_equal(vars(kept.recording), vars(sent))
+    np.testing.assert_equal(asdict(kept.recording), asdict(sent))
