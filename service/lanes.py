@@ -1,9 +1,12 @@
 """Where work runs: small jobs together on the event loop, heavy ones on a few threads."""
 
 import asyncio
+import os
+import sys
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Generic, ParamSpec, TypeVar
 
 from slgpn.errors import Overloaded, Unavailable
@@ -13,13 +16,24 @@ Job = TypeVar("Job")
 Result = TypeVar("Result")
 
 MAX_BATCH = 64
+PATIENT_NICENESS = 5
+
+
+def _give_way() -> None:
+    """On a shared core, the event loop goes first. Only Linux has a priority for each thread."""
+    if sys.platform == "linux":
+        with suppress(OSError):
+            os.nice(PATIENT_NICENESS)
 
 
 class Lane:
     """Threads for one kind of heavy work. A job that waited too long is dropped unstarted."""
 
-    def __init__(self, name: str, threads: int, max_wait_s: float) -> None:
-        self._pool, self._max_wait_s = ThreadPoolExecutor(threads, name), max_wait_s
+    def __init__(
+        self, name: str, threads: int, max_wait_s: float, *, patient: bool = False
+    ) -> None:
+        self._pool = ThreadPoolExecutor(threads, name, _give_way if patient else None)
+        self._max_wait_s = max_wait_s
 
     async def run(self, work: Callable[P, Result], *args: P.args, **kwargs: P.kwargs) -> Result:
         deadline = time.monotonic() + self._max_wait_s

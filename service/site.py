@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, suppress
 
@@ -34,7 +35,8 @@ class Site:
         self.metrics = Metrics()
         self.queue = Queue(self.settings.max_queue_bytes)
         wait = self.settings.max_wait_seconds
-        self.heavy = Lane("diagnose", HEAVY_THREADS, wait)
+        self.heavy = Lane("diagnose", HEAVY_THREADS, wait, patient=True)
+        self.bulk = Lane("bulk", HEAVY_THREADS, math.inf, patient=True)
         self.changes = Lane("change", HEAVY_THREADS, wait)
         self.diagnoses = Batcher(self.diagnose)
         self.readings = Batcher(registry.readings.store_all, Lane("readings", 1, wait))

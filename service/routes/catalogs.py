@@ -33,11 +33,11 @@ async def list_catalogs(site: SiteOf) -> CatalogList:
 
 @router.post("", status_code=201, openapi_extra=FILE_BODY)
 async def import_catalog(
-    request: Request, registry: Admin, name: str | None = None, note: Note = None
+    request: Request, registry: Admin, site: SiteOf, name: str | None = None, note: Note = None
 ) -> CatalogInfo:
     """Make a catalog from an exported one, under its own name or `name`."""
     file = io.BytesIO(await receive_file(request))
-    return await run_in_threadpool(registry.catalogs.import_, file, name=name, note=note)
+    return await site.bulk.run(registry.catalogs.import_, file, name=name, note=note)
 
 
 @router.get("/{name}")
@@ -104,9 +104,11 @@ def roll_back(name: str, body: changes.RollbackRequest, registry: Admin) -> Roll
 
 
 @router.post("/{name}/promote")
-def promote(name: str, body: changes.PromoteRequest, registry: Admin) -> Promotion:
+async def promote(
+    name: str, body: changes.PromoteRequest, registry: Admin, site: SiteOf
+) -> Promotion:
     """Move the catalog to another model, after comparing the two on its own samples."""
-    return registry.models.promote(name, **dict(body))
+    return await site.bulk.run(registry.models.promote, name, **dict(body))
 
 
 @router.get("/{name}/samples")

@@ -1,4 +1,4 @@
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
@@ -87,7 +87,7 @@ def test_written_entries_read_back_the_same(tmp_path):
     assert ",'=1+1," in path.read_text(encoding="utf-8")
     for entry, restored in zip(entries, read_manifest(path), strict=True):
         assert replace(restored, row=0, path="", recording=entry.recording) == entry
-        np.testing.assert_equal(vars(restored.recording), vars(entry.recording))
+        np.testing.assert_equal(asdict(restored.recording), asdict(entry.recording))
 
 
 def test_a_manifest_is_never_overwritten(tmp_path):

@@ -1,3 +1,5 @@
+from dataclasses import asdict
+
 import numpy as np
 import polars as pl
 import pytest
@@ -150,7 +152,7 @@ def test_lvm_segments_are_joined_unless_time_passes_between_them():
 def test_to_bytes_keeps_a_recording_exactly(motion):
     kept = Recording(SIGNAL, 1e6 / 39, unit=" m/s² ", bearing=BEARING, **motion)
     restored = read(npz.to_bytes(kept))
-    np.testing.assert_equal(vars(restored), vars(kept))
+    np.testing.assert_equal(asdict(restored), asdict(kept))
 
 
 def test_a_stated_motion_replaces_the_one_that_is_kept():
