@@ -73,7 +73,8 @@ def _narrate(number: int, step: "Step") -> None:
         answer, evidence = trial.diagnosis, trial.diagnosis.evidence
         verdict = answer.status.replace("_", " ")
         if answer.fault_class:
-            verdict = f"{answer.fault_class!r} ({answer.confidence:.4f})"
+            sure = f"{answer.confidence:.1%}" if answer.confidence < 0.999 else ">99.9%"
+            verdict = f"{answer.fault_class!r} ({sure})"
         parts = " or ".join(evidence.candidates if evidence else ()) or "none"
         print_line(
             f"     {trial.truth}, {trial.stroke:g} degrees at {trial.rpm:g} rpm -> {verdict}; "

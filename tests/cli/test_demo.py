@@ -33,7 +33,8 @@ def test_the_demo_tells_its_story_leaves_a_fleet_runs_again_and_goes_away(
 
     monkeypatch.setattr(fleet, "ROUNDS", 1)
     narration = run("demo").out
-    assert f"'ball' ({answers[-1]['confidence']:.4f})" in narration
+    assert "-> unknown; evidence: ball" in narration
+    assert "-> 'ball' (" in narration
     assert "demo-T01-generator" in narration
     assert "slgpn serve" in narration
 
