@@ -40,7 +40,8 @@ class Watch:
 
     @classmethod
     def of(cls, stored: dict[str, Any]) -> Self:
-        return cls(**stored | {name: tuple(stored[name]) for name in ("causes", "run_causes")})
+        lists: dict[str, Any] = {name: tuple(stored[name]) for name in ("causes", "run_causes")}
+        return cls(**stored | lists)
 
     @property
     def broken(self) -> bool:

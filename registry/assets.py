@@ -53,7 +53,7 @@ def asset_row(connection: Connection, name: str, *, lock: bool = False) -> Row[A
     return row
 
 
-def state_of(row: Row[Any]) -> State:
+def state_of(row: Any) -> State:
     return "alarm" if row.latched else row.watch["state"]
 
 

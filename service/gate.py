@@ -76,9 +76,8 @@ class Gate:
             if ticket:
                 ticket.release()
         seconds = time.perf_counter() - started
-        route: str = getattr(
-            scope.get("route"), "path_format", path if path in UPLOAD_PATHS else "other"
-        )
+        unrouted = path if path in UPLOAD_PATHS else "other"
+        route = str(getattr(scope.get("route"), "path_format", unrouted))
         site.metrics.count_request(route, method if method in METHODS else "other", status, seconds)
         if self._logs_requests and not (status == 200 and route.startswith("/health")):
             logs.write(
