@@ -13,7 +13,7 @@ from slgpn.diagnosis.model import Model
 from slgpn.diagnosis.observation import embed_samples
 from slgpn.diagnosis.pipeline import diagnose_all
 from slgpn.errors import Conflict, InvalidInput, NotFound
-from slgpn.signals.recording import Recording
+from slgpn.signals.recording import Recording, as_recordings
 
 MAX_UNLABELLED = 500
 
@@ -59,12 +59,12 @@ class Catalog:
 
     def diagnose(self, recording: Recording, *, spectrum: bool = False) -> Diagnosis:
         """With `spectrum`, the evidence includes the envelope spectrum."""
-        return diagnose_all([recording], self, spectrum=spectrum)[0]
+        return diagnose_all(as_recordings([recording]), self, spectrum=spectrum)[0]
 
     def diagnose_batch(
         self, recordings: Sequence[Recording], *, spectrum: bool = False
     ) -> list[Diagnosis]:
-        return diagnose_all(recordings, self, spectrum=spectrum)
+        return diagnose_all(as_recordings(recordings), self, spectrum=spectrum)
 
     def enroll(
         self,
@@ -95,7 +95,7 @@ class Catalog:
 
     def embed(self, recordings: Recording | Sequence[Recording]) -> tuple[float, list[Sample]]:
         """The recordings as samples, and the rate at which this catalog works with them."""
-        batch = [recordings] if isinstance(recordings, Recording) else recordings
+        batch = as_recordings(recordings)
         if not batch:
             raise InvalidInput("Give at least one recording.", field="signals")
         rate = self.sample_rate or min(recording.sample_rate for recording in batch)

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -58,6 +59,8 @@ class Recording:
         own = vars(self)
         own["samples"], own["sample_rate"] = _samples(samples), float(sample_rate)
         if unit is not None or bearing is not None:
+            if not isinstance(bearing, Bearing | None):
+                raise InvalidInput("bearing must be a slgpn.Bearing.", field="bearing")
             own.update(unit=unit, bearing=bearing)
         if (rpm is not None) + (tach is not None) + (angle is not None) > 1:
             raise InvalidInput("Give the motion one way: rpm, tach or angle.", field="rpm")
@@ -99,6 +102,16 @@ class Recording:
             positions = begin * self.angle_rate + np.arange(count)
             angle = np.interp(positions, np.arange(len(angle)), unwrapped(angle))
         return replace(self, samples=self.samples[start:stop], tach=tach, angle=angle)
+
+
+def as_recordings(given: Recording | Iterable[Recording]) -> list[Recording]:
+    batch = list(given) if isinstance(given, Iterable) else [given]
+    if not all(isinstance(item, Recording) for item in batch):
+        raise InvalidInput(
+            "Samples need their rate: wrap them as slgpn.Recording(samples, sample_rate).",
+            field="signal",
+        )
+    return batch
 
 
 def unwrapped(angle: Doubles) -> Doubles:

@@ -1,6 +1,6 @@
 import pytest
 
-from slgpn import Catalog
+from slgpn import Catalog, InvalidInput
 from slgpn.diagnosis.answer import disagreement
 from slgpn.diagnosis.classes import FaultClass
 from slgpn.signals.evidence.result import Evidence
@@ -34,3 +34,10 @@ def test_enrolling_leaves_the_old_catalog_as_it_was():
     first = Catalog().enroll("normal", recordings("normal"))
     second = first.enroll("outer", recordings("outer"))
     assert (first.labels, second.labels) == (("normal",), ("normal", "outer"))
+
+
+def test_a_bare_array_is_told_to_bring_its_rate():
+    samples = recordings("normal")[0].samples
+    for call in (Catalog().diagnose, lambda given: Catalog().enroll("normal", given)):
+        with pytest.raises(InvalidInput, match="sample_rate"):
+            call(samples)
