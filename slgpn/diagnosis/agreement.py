@@ -20,9 +20,11 @@ CLEAR_STRENGTH = 1.8
 """Weaker findings come and go with the length and the speed of a recording."""
 FAINT_MISSED, CLEAR_MISSED = 0.25, 0.005
 """The odds that a fault shows in one recording and not in another."""
-FAINT_MISPLACED, CLEAR_MISPLACED = 0.03, 0.002
+CLEAR_UNHEARD = 0.0003
+"""The odds of a clear fault in a query of a class that never showed one."""
+FAINT_MISPLACED, CLEAR_MISPLACED = 0.03, 0.0001
 """The odds that one fault is put on two different parts."""
-CONFLICT = 0.003
+CONFLICT = 0.0002
 """Odds up to this mean that both findings are clear, and name different parts."""
 
 
@@ -47,9 +49,11 @@ def odds_given(codes: Indices) -> Doubles:
 
 
 def _odds_table() -> Doubles:
+    """Rows are what was enrolled, columns what a query shows."""
     table = np.ones((len(CODES), len(CODES)))
     for first, (place, clear) in enumerate(_FAULTS, start=2):
-        table[first, NO_FAULT] = table[NO_FAULT, first] = CLEAR_MISSED if clear else FAINT_MISSED
+        table[first, NO_FAULT] = CLEAR_MISSED if clear else FAINT_MISSED
+        table[NO_FAULT, first] = CLEAR_UNHEARD if clear else FAINT_MISSED
         for second, (other, other_clear) in enumerate(_FAULTS, start=2):
             if place != other and _UNRESOLVED not in (place, other):
                 table[first, second] = CLEAR_MISPLACED if clear and other_clear else FAINT_MISPLACED
