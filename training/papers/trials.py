@@ -92,16 +92,16 @@ class Learner:
 
 
 class ServedLearner(Learner):
-    """Trained as `slgpn train` does it, and asked through a catalog for the nearest class."""
+    """As in `slgpn train`, doubted labels reach neither the weights nor the catalog's classes."""
 
     def __call__(self, trial: Trial, seed: int, device: torch.device) -> Indices:
         doubted = doubted_labels(trial.train.recordings(trial.rate), trial.rate)
         kept = [Recording(x, trial.rate).fingerprint not in doubted for x in trial.train.signals]
-        screened = replace(
-            trial, train=Windows(trial.train.signals[kept], trial.train.labels[kept])
-        )
-        model = PreviewModel(self.train(screened, seed, device).backbone, trial.rate)
-        return _nearest_classes(enrol(model, trial.support.recordings(trial.rate)), trial)
+        train = Windows(trial.train.signals[kept], trial.train.labels[kept])
+        support = train if trial.support is trial.train else trial.support
+        backbone = self.train(replace(trial, train=train), seed, device).backbone
+        catalog = enrol(PreviewModel(backbone, trial.rate), support.recordings(trial.rate))
+        return _nearest_classes(catalog, trial)
 
 
 @dataclass(frozen=True)
