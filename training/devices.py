@@ -22,15 +22,21 @@ def choose_device(device: Device) -> torch.device:
 
 
 @contextmanager
-def repeatable(seed: int) -> Iterator[None]:
-    """Seed torch and hold it to deterministic kernels, then put both back as they were."""
+def repeatable(seed: int, *, parallel: bool = False) -> Iterator[None]:
+    """Seed torch and ask it for deterministic kernels, then put its settings back.
+
+    Unless `parallel`, it has one thread. Small networks run no faster on more, and their sums
+    then do not depend on the number of cores.
+    """
     # cuBLAS is deterministic only with a fixed workspace.
     os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
-    was_deterministic = torch.are_deterministic_algorithms_enabled()
+    mode, threads = torch.get_deterministic_debug_mode(), torch.get_num_threads()
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
-        torch.use_deterministic_algorithms(True)
+        torch.set_deterministic_debug_mode("warn")
+        torch.set_num_threads(threads if parallel else 1)
         try:
             yield
         finally:
-            torch.use_deterministic_algorithms(was_deterministic)
+            torch.set_deterministic_debug_mode(mode)
+            torch.set_num_threads(threads)

@@ -65,7 +65,7 @@ def train_bundle(
     train = [dataset.signals(split.train) for split in splits.values()]
     validation = Validation(dataset, splits)
     sampler = EpisodeSampler(train, kind.front_end, recipe, seed=seed)
-    with repeatable(seed):
+    with repeatable(seed, parallel=kind.parallel):
         backbone = kind()
         method = SlGpn(backbone, recipe, len(train)).to(place)
         run = fit(

@@ -21,6 +21,8 @@ class Backbone(nn.Module):
     recipe: ClassVar[Recipe] = Recipe()
     """How `slgpn train` trains it."""
     calibration: ClassVar[Calibration] = Calibration()
+    parallel: ClassVar[bool] = False
+    """Whether it is large enough to train faster on several threads."""
 
     def trainable(self) -> dict[str, Tensor]:
         return {name: weight for name, weight in self.named_parameters() if weight.requires_grad}

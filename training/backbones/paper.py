@@ -21,6 +21,7 @@ class PaperBackbone(Backbone):
     front_end = FrontEnd("waveform")
     dim = 144
     recipe = Recipe(episodes=600, n_shot=2, n_query=2, rotate=True)
+    parallel = True
 
     def __init__(self) -> None:
         super().__init__()

@@ -79,7 +79,7 @@ class Learner:
         labelled = replace(self.recipe, n_unlabelled=0)
         sampler = EpisodeSampler(classes, self.backbone.front_end, labelled, seed=seed)
         unlabelled = self._unlabelled(trial, sampler().support)
-        with repeatable(seed):
+        with repeatable(seed, parallel=self.backbone.parallel):
             method = self.method(self.backbone(), self.recipe, len(classes)).to(device)
             fit(method, lambda: replace(sampler(), unlabelled=unlabelled))
         return method
