@@ -10,7 +10,7 @@ run: .venv/serving  ## Serve on http://127.0.0.1:8000. ARGS go to `slgpn serve`.
 	$(BIN)/slgpn serve $(ARGS)
 
 test: .venv/testing
-	$(BIN)/pytest --numprocesses 2 $(ARGS)
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 $(ARGS)
 
 check: .venv/testing
 	$(BIN)/ruff format --check .
