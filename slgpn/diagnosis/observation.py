@@ -63,7 +63,8 @@ def _observe_stack(
     own_rate = stack[0].sample_rate
     signals = np.array([recording.samples for recording in stack])
     window = model.bundle.front_end.window
-    inspection = inspect(signals, own_rate, target_rate=rate, min_points=window)
+    traced = {row for row, recording in enumerate(stack) if recording.has_trace}
+    inspection = inspect(signals, own_rate, target_rate=rate, min_points=window, traced=traced)
     analyses = [
         analyse(recording, spectrum=spectrum) if not fault and recording.has_motion else NO_MOTION
         for recording, fault in zip(stack, inspection.faults, strict=True)

@@ -63,8 +63,9 @@ def usable_rows(entries: Iterable[Entry], *, window: int) -> Usable:
 def problem_with(recording: Recording, rate: float, min_points: int) -> Finding | None:
     """Why a catalog at `rate` would refuse `recording`, if it would."""
     signals, own_rate = recording.samples[None], recording.sample_rate
-    fault = inspect(signals, own_rate, target_rate=rate, min_points=min_points).faults[0]
-    return fault or analyse(recording, locate=False).insufficient
+    traced = [0] if recording.has_trace else []
+    seen = inspect(signals, own_rate, target_rate=rate, min_points=min_points, traced=traced)
+    return seen.faults[0] or analyse(recording, locate=False).insufficient
 
 
 def window_points(recording: Recording, rate: float, window: int) -> int:

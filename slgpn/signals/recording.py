@@ -83,6 +83,11 @@ class Recording:
         return self.rpm is not None or self.tach is not None or self.angle is not None
 
     @property
+    def has_trace(self) -> bool:
+        """Whether the motion is given over time, so that it shows any standstill."""
+        return self.tach is not None or self.angle is not None
+
+    @property
     def fingerprint(self) -> str:
         """Equal for equal samples at an equal rate, whatever else is said of them."""
         digest = hashlib.sha256(f"{self.sample_rate!r};".encode())

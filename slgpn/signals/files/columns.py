@@ -17,6 +17,8 @@ from slgpn.signals.files.channels import check_points
 
 BLOCK_CHARS = 2**18
 SECONDS_A_DAY = 86_400
+MAX_EMPTY_ROWS = 5
+_COMMENTS, _ENDINGS = ("# ", "% "), ("```", "\x1a")
 _MINUTE = re.compile(r"\s*(?:[\d./-]{8,10}[T ] ?)?(\d\d?):(\d\d):")
 # Swapped, not replaced: beside decimal commas, a point marks thousands and must not parse.
 _SWAP_MARKS = str.maketrans(",.", ".,")
@@ -88,13 +90,19 @@ class Body:
     """The lines of the file that come before `data`."""
 
     def read(self, columns: Sequence[int], max_points: int) -> list[Doubles]:
-        """The `columns`, down to the last value of the first of them, which may end early."""
+        """The `columns`, down to the last value of the first of them, which may end early.
+
+        A further column is a time axis, which shows whether the samples are continuous.
+        """
+        pause = 0.0
         blocks, count, ended = [np.empty((0, len(columns)))], 0, None
         for first_line, lines in self._blocks():
             block = None if ended else self._parse_quickly(lines, columns)
             if block is None:
                 block, ended = self._parse_by_cell(lines, columns, first_line, ended)
             check_points(count := count + len(block), max_points)
+            if len(columns) == 1 and (pause or len(block) < len(lines)):
+                pause = _check_pauses(lines, first_line, pause)
             blocks.append(block)
         values = [np.concatenate([block[:, i] for block in blocks]) for i in range(len(columns))]
         return [
@@ -146,7 +154,7 @@ class Body:
         rows = []
         for line, text in enumerate(lines, start=first_line):
             cells = self.dialect.split(text)
-            if is_blank(text, cells) or text.startswith(("# ", "% ", "```", "\x1a")):
+            if is_blank(text, cells) or text.startswith(_COMMENTS + _ENDINGS):
                 continue
             uneven = self.dialect.separator is None and len(cells) < self.width
             if any(cells[self.width :]) or uneven:
@@ -167,6 +175,24 @@ class Body:
         if value is None or not math.isfinite(value):
             raise _not_a_number(line, column, cell)
         return value
+
+
+def _check_pauses(lines: Sequence[str], first_line: int, pause: float) -> float:
+    """Refuse to join samples across a `pause`: the rows since the last, or inf after a comment."""
+    for line, text in enumerate(lines, start=first_line):
+        if text.startswith(_COMMENTS):
+            pause = math.inf
+        elif not text.strip(' \t,;|"') or text.startswith(_ENDINGS):
+            pause += 1
+        elif pause > MAX_EMPTY_ROWS:
+            cause = "a comment" if pause == math.inf else f"{pause:,.0f} empty rows"
+            raise UnreadableFile(
+                f"The samples start again at line {line:,}, after {cause}: a gap or another "
+                "recording. Export one continuous stretch, with nothing among its samples."
+            )
+        else:
+            pause = 0
+    return pause
 
 
 def _clock_or_nan(cell: str) -> float:

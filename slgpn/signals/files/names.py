@@ -28,7 +28,7 @@ _STEP = re.compile(r"dt|delta[tx]|timestep|xaxisstep|tinterval|sampl(e|ing)(inte
 _COUNT = re.compile(r"blocksize|(n|num|numberof|total)?(samples|points)|samplecount")
 _UNIT = re.compile(r"(y|yaxis|engineering)?units?")
 _TIME = re.compile(r"(x|elapsed|rel|relative|date)?(times?|timestamps?)|seconds|elapsed|zeit|temps")
-_FREQUENCY = re.compile(r"x?(freqs?|frequency|frequencies|frequenz|hz|orders?)")
+_FREQUENCY = re.compile(r"x?(freqs?|frequency|frequencies|frequenz|hz|orders?)(cpm)?|cpm")
 _SPECTRUM = re.compile(r"(?<![a-z])(spectrum|fft|psd)(?![a-z])", re.IGNORECASE)
 
 
@@ -67,6 +67,12 @@ def split_unit(name: str) -> tuple[str, str | None]:
             name, unit = candidate[1], candidate[2].strip()
             break
     return re.sub(r"[\W_]", "", name.casefold()), unit
+
+
+def rate_rank(name: str) -> int:
+    """How surely `name` gives the sample rate. `fs` and, above all, `rate` may be the shaft's."""
+    key, _ = split_unit(name)
+    return 1 if _STEP.fullmatch(key) else {"rate": 0, "fs": 2, "sr": 2}.get(key, 3)
 
 
 def meaning(name: str) -> str | None:

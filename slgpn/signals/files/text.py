@@ -2,12 +2,11 @@
 
 import math
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 
 from slgpn.errors import TooLarge, UnreadableFile
+from slgpn.signals.arrays import Doubles
 from slgpn.signals.files import names, timing
 from slgpn.signals.files.channels import (
     NOT_NUMBERS,
@@ -21,23 +20,14 @@ from slgpn.signals.files.channels import (
 )
 from slgpn.signals.files.columns import Body
 from slgpn.signals.files.layout import CLOCK, NUMBER, PREVIEW_CHARS, PREVIEW_LINES, Layout, detect
+from slgpn.signals.files.notes import claim, read_notes
 
 MAX_BYTES_A_ROW = 256
 MAX_OTHER_LINES = 10_000
-_NOTE = re.compile(r'[#%\s"]*([^\W\d][^:=\t;,"]{0,60})[:=\t;,"][:=\t;,"\s]*(.{1,100}?)[\t;,"\s]*')
-_BARE_NOTE = re.compile(r"[#%\s]*([^\W\d]\D{0,60}) (\d.{0,40})")
-_QUANTITY = re.compile(r"(\d+(?:[.,]\d+)?(?:[eE][+-]?\d{1,3})?)[\s,;]*(\D*)")
+MAX_HEADER_NUMBERS = 8
+MAX_LABELS = 32
+_LABEL = re.compile(r"(ch|chan|channel|kanal|sensor|axis|tag|variable)(id|name|no|number)?")
 _MOTION = re.compile(r"angle|pitch|pos|deg|tach|pulse|encoder", re.IGNORECASE)
-
-
-@dataclass(frozen=True)
-class _Notes:
-    """What the lines above the table state."""
-
-    rate: timing.Rate | None = None
-    unit: str | None = None
-    count: int = 0
-    spectrum: bool = False
 
 
 def check_size(size: int, max_points: int) -> None:
@@ -57,7 +47,10 @@ def channels(data: bytes, max_points: int) -> list[Channel]:
     data = _unfold_single_row(data, max_points)
     layout = detect(data)
     _check_last_line(data, layout)
-    notes = _notes([line for line in layout.preamble if layout.dialect.split(line) != layout.names])
+    _check_one_channel_a_column(data, layout)
+    notes = read_notes(
+        [line for line in layout.preamble if layout.dialect.split(line) != layout.names]
+    )
     clocks = frozenset(column for column, kind in enumerate(layout.kinds) if kind == CLOCK)
     body = Body(data, layout.dialect, len(layout.preamble), len(layout.kinds), clocks)
     meanings = [_meaning(layout, column) for column in range(body.width)]
@@ -71,16 +64,21 @@ def channels(data: bytes, max_points: int) -> list[Channel]:
         return "s" if column in clocks else stated or names.split_unit(layout.names[column])[1]
 
     def load(column: int) -> Trace:
-        rate, own_axes = notes.rate, [axis for axis in axes if axis != column]
-        if "rate" in meanings:
-            stating = meanings.index("rate")
-            rate = _rate("rate", layout.rows[0][stating], unit_of(stating))
+        stating = [
+            claim(layout.names[other], layout.rows[0][other], unit_of(other))
+            for other, meaning in enumerate(meanings)
+            if meaning == "rate"
+        ]
+        rate = timing.believed([*notes.rates, *stating])
+        own_axes = [axis for axis in axes if axis != column]
         axis = [axis for axis in own_axes if axis < column][-1:] or own_axes[:1]
         values, *times = body.read([column, *axis], max_points)
         if len(values) < notes.count and (layout.kinds.count(NUMBER) - len(axes) <= 1):
             raise truncated(f"it holds {len(values):,} of the {notes.count:,} samples it states")
         if axis:
             rate = timing.reconcile(rate, timing.from_times(times[0], unit_of(axis[0])))
+        else:
+            _check_no_header_numbers(values)
         return Trace(values, rate, unit_of(column) or notes.unit)
 
     def problem(column: int) -> str | None:
@@ -124,40 +122,45 @@ def _meaning(layout: Layout, column: int) -> str | None:
     return "time" if first or unit in names.SECONDS else "counter"
 
 
-def _notes(preamble: Sequence[str]) -> _Notes:
-    stated: dict[str | None, tuple[str, str | None]] = {}
-    spectrum = False
-    for line in preamble:
-        if note := _NOTE.fullmatch(line[:200]) or _BARE_NOTE.fullmatch(line[:200]):
-            key, unit = names.split_unit(note[1])
-            stated.setdefault(names.meaning(note[1]), (note[2], unit))
-            in_hertz = re.search(r"\bk?hz\b|frequency", note[2], re.IGNORECASE)
-            spectrum |= key in ("xaxisunit", "xunit", "xunits") and bool(in_hertz)
-    rates = (_rate(meaning, *stated[meaning]) for meaning in ("rate", "step") if meaning in stated)
-    count = stated.get("count", ("", None))[0]
-    return _Notes(
-        None if spectrum else next(filter(None, rates), None),
-        names.stated_unit(stated["unit"][0]) if "unit" in stated else None,
-        int(count) if count.isdecimal() else 0,
-        spectrum,
+def _check_one_channel_a_column(data: bytes, layout: Layout) -> None:
+    """A table in long form has a column that says which channel each row belongs to."""
+    last = layout.dialect.split(
+        re.split(rb"[\r\n]", data[-4096:].rstrip())[-1].decode(errors="replace")
     )
+    numbers = [column for column, kind in enumerate(layout.kinds) if kind == NUMBER]
+    whole = len(last) >= len(layout.kinds) and layout.dialect.number(last[numbers[-1]]) is not None
+    rows = [*layout.rows, last] if whole else layout.rows
+    for column, name in enumerate(layout.names):
+        labels = [row[column] for row in layout.rows]
+        distinct = {row[column] for row in rows} - {""}
+        period, named = len(distinct), _LABEL.fullmatch(names.split_unit(name)[0])
+        if column in numbers:
+            others = {names.meaning(layout.names[other]) for other in numbers if other != column}
+            mixed = named and None in others and all(map(str.isdecimal, distinct))
+        else:
+            mixed = named or (len(set(labels)) > 1 and labels[period:] == labels[:-period])
+        if mixed and 1 < period <= min(MAX_LABELS, len(labels) / 4):
+            raise UnreadableFile(
+                f"Column {column + 1} labels the rows as those of several channels. Give each "
+                "channel a column, or export only one."
+            )
 
 
-def _rate(meaning: str, text: str, unit: str | None) -> timing.Rate | None:
-    """The rate in a note such as `25.6 kHz`, or in a step such as `39.0625 us`."""
-    quantity = _QUANTITY.fullmatch(text)
-    if quantity is None:
-        return None
-    number, unit = quantity[1], names.unit_key(quantity[2] or unit or "")
-    if meaning == "step":
-        scale = names.SECONDS.get(unit or "s")
-        return timing.from_printed_step(number, scale) if scale else None
-    scale = names.HERTZ.get(unit or "hz")
-    if scale == 1 and re.fullmatch(r"[1-9]\d{0,2}[.,]\d{3}", number):
-        # 25,600 is surely 25600 Hz and not 25.6, but a rate is never guessed.
-        return timing.Rate(float(re.sub(r"\D", "", number)) / 1000, 2 * timing.MAX_DOUBT, False)
-    hz = float(number.replace(",", ".")) * (scale or 0)
-    return timing.Rate(round(hz, 9)) if hz else None
+def _check_no_header_numbers(values: Doubles) -> None:
+    """Whole numbers on top that are far from all the samples, or that count them."""
+    head, rest = values[:MAX_HEADER_NUMBERS], values[MAX_HEADER_NUMBERS:]
+    if len(rest) < 4 * MAX_HEADER_NUMBERS:
+        return
+    low, high = rest.min(), rest.max()
+    for index, value in enumerate(head):
+        outside = max(value - high, low - value)
+        counts = 0 < len(values) - value <= MAX_HEADER_NUMBERS
+        unlike = outside > 0 or (counts and (rest % 1).any())
+        if value.is_integer() and unlike and (counts or outside > high - low):
+            raise UnreadableFile(
+                f"Value {index + 1} is a whole number unlike the samples, as in a header. Remove "
+                "it, or name it, as in 'Sample rate: 12000'."
+            )
 
 
 def _unfold_single_row(data: bytes, max_points: int) -> bytes:

@@ -1,21 +1,23 @@
 """Sample rates from what files state: a rate, a rounded time step, or a time for each sample."""
 
 import math
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import groupby, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
 from slgpn.errors import InvalidInput, UnreadableFile
 from slgpn.signals.arrays import Doubles
-from slgpn.signals.files.names import SECONDS, unit_key
+from slgpn.signals.files.names import SECONDS, quote, rate_rank, unit_key
 
 # Two rates this close are one rate written with fewer digits.
 AGREEMENT = 1e-3
 # A rate that the file pins down less well than this has to be stated.
 MAX_DOUBT = 5e-3
-# Time with no unit that gives less than this in seconds is more likely in milliseconds.
+# Below this, time with no unit is more likely in milliseconds, and a bare `rate` is the shaft's.
 MIN_PLAUSIBLE_HZ = 99.0
 MAX_JITTER = 0.05
 # The rates that converters run at: 25,600, 48,000, 44,100, 65,536 and their kin.
@@ -43,6 +45,37 @@ class Rate:
         return self.doubt <= MAX_DOUBT and (self.unit_known or self.hz >= MIN_PLAUSIBLE_HZ)
 
 
+@dataclass(frozen=True)
+class Claim:
+    """A note, column or variable whose name says that it gives the rate."""
+
+    name: str
+    load: Callable[[], Rate | None]
+    nearness: int = 0
+
+    @property
+    def rank(self) -> tuple[int, int]:
+        return self.nearness, rate_rank(self.name)
+
+
+def believed(claims: Iterable[Claim]) -> Rate | None:
+    """The rate of the nearest and most plainly named `claims`, which must agree."""
+    ranked = sorted(claims, key=lambda claim: claim.rank, reverse=True)
+    for (_, plainness), equals in groupby(ranked, lambda claim: claim.rank):
+        rates = [(claim.name, rate) for claim in equals if (rate := claim.load())]
+        if not plainness:
+            rates = [(n, r) for n, r in rates if r.hz >= MIN_PLAUSIBLE_HZ or not r.unit_known]
+        for (name, rate), (other_name, other) in pairwise(rates):
+            if not other.admits(rate.hz, AGREEMENT + rate.doubt):
+                raise UnreadableFile(
+                    f"The file states two rates: {rate.hz:g} Hz as {quote(name)} and "
+                    f"{other.hz:g} Hz as {quote(other_name)}. Keep only the channel's own."
+                )
+        if rates:
+            return min((rate for _, rate in rates), key=lambda rate: rate.doubt)
+    return None
+
+
 def settle(stated: Rate | None, requested: float | None, field: str) -> float | None:
     """The one rate that the file and the request give, if any. They must not disagree."""
     if stated is None:
@@ -50,7 +83,8 @@ def settle(stated: Rate | None, requested: float | None, field: str) -> float | 
     if requested is None:
         if not stated.certain:
             raise InvalidInput(
-                f"The file's times are too coarse, or lack a unit, to give a rate. Set {field}.",
+                "The file gives no sure rate: its times are too coarse or lack a unit, or its rate "
+                f"is written like 25,600. Set {field}.",
                 field=field,
             )
         return stated.hz

@@ -5,7 +5,7 @@ A variable named like `fs`, `dt`, `unit`, `time` or `frequency` describes those 
 
 import math
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from itertools import islice
@@ -112,33 +112,36 @@ def _load(
     values = variable.load().squeeze()
     if index is not None:
         values = (values[index] if values.shape[0] < values.shape[1] else values[:, index]).copy()
-    rate = variable.rate or _stated_rate(variable, variables)
+    rate = variable.rate or timing.believed(
+        timing.Claim(note.name, partial(_stated_rate, note, meaning), nearness)
+        for meaning in ("rate", "step")
+        for nearness, note in _notes(variable, variables, meaning)
+    )
     axes = [axis for axis in beside if axis.meaning == "time" and axis.kind in "fiumM"]
     if axes and variable.meaning != "time":
         axis = max(axes, key=lambda axis: len(axis.parent))
         rate = timing.reconcile(rate, timing.from_times(axis.load().ravel(), axis.stated_unit))
     unit = variable.stated_unit
-    if unit is None and (note := _note(variable, variables, "unit")):
+    if unit is None and (notes := list(_notes(variable, variables, "unit"))):
+        _, note = max(notes, key=lambda each: each[0])
         unit = names.stated_unit(note.load().astype(str).item())
     return Trace(values.astype(np.uint8) if variable.kind == "b" else values, rate, unit)
 
 
-def _stated_rate(variable: Variable, variables: Sequence[Variable]) -> timing.Rate | None:
-    note = _note(variable, variables, "rate") or _note(variable, variables, "step")
-    if note is None:
-        return None
+def _stated_rate(note: Variable, meaning: str) -> timing.Rate | None:
     values, unit = np.unique(note.load().astype(np.float64)), names.unit_key(note.stated_unit or "")
     if len(values) > 1:
         raise UnreadableFile(f"{names.quote(note.name)} holds several rates. Export one recording.")
     value = float(values[0])
-    if note.meaning == "step":
+    if meaning == "step":
         return timing.from_step(value * names.SECONDS.get(unit, 1.0))
     return timing.Rate(value * names.HERTZ.get(unit, 1.0)) if 0 < value < math.inf else None
 
 
-def _note(variable: Variable, variables: Sequence[Variable], meaning: str) -> Variable | None:
-    """The nearest variable that gives `meaning`: `angle_rate` for `angle`, or else `rate`."""
-    notes = []
+def _notes(
+    variable: Variable, variables: Sequence[Variable], meaning: str
+) -> Iterator[tuple[int, Variable]]:
+    """Those that give `meaning`, by nearness: to `angle`, `angle_rate` is nearer than `rate`."""
     for other in variables:
         own = other.name.removeprefix(f"{variable.name}_")
         around = variable.parent.startswith(other.parent)
@@ -150,5 +153,4 @@ def _note(variable: Variable, variables: Sequence[Variable], meaning: str) -> Va
         else:
             usable = other.kind in "fiuUS" and other.size in (1, variable.size)
         if usable and other is not variable:
-            notes.append((len(other.parent), own != other.name, other))
-    return max(notes, key=lambda note: note[:2])[2] if notes else None
+            yield 2 * len(other.parent) + (own != other.name), other

@@ -1,6 +1,7 @@
 """Levels and a few cheap screens for a whole stack; the checks run only on rows that trip one."""
 
 import math
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from slgpn.signals.arrays import Floats
 from slgpn.signals.finding import Finding
-from slgpn.signals.quality import bandwidth, settling, values
+from slgpn.signals.quality import bandwidth, settling, silence, values
 from slgpn.signals.quality.flaw import Flaw, flaw
 from slgpn.signals.quality.series import count, energy, extremes, total
 
@@ -29,8 +30,18 @@ class Inspection:
     """All that was found, the fault included."""
 
 
-def inspect(signals: Floats, rate: float, *, target_rate: float, min_points: int) -> Inspection:
-    """Check `signals` of shape (n, length) for a model that needs `min_points` at `target_rate`."""
+def inspect(
+    signals: Floats,
+    rate: float,
+    *,
+    target_rate: float,
+    min_points: int,
+    traced: Container[int] = (),
+) -> Inspection:
+    """Check `signals` of shape (n, length) for a model that needs `min_points` at `target_rate`.
+
+    The rows in `traced` come with a tach or angle trace, and may fall silent at standstill.
+    """
     rows, length = signals.shape
     shared = _check_extent(length, rate, target_rate, min_points)
     faults = [shared and shared.finding] * rows
@@ -49,6 +60,7 @@ def inspect(signals: Floats, rate: float, *, target_rate: float, min_points: int
             (kurtosis > values.WILD_KURTOSIS) | (rms < values.SMALLEST_NORMAL),
             count(series[2:] == series[:-2]) >= values.MIN_REPEATS,
             count((series == high) | (series == low)) >= values.MIN_AT_RAILS,
+            silence.screen(scaled),
             settling.screen(scaled),
             bandwidth.screen(scaled, band),
         )
@@ -58,7 +70,7 @@ def inspect(signals: Floats, rate: float, *, target_rate: float, min_points: int
         for row, entry in enumerate(table):
             if not any(entry[4:]):
                 continue
-            dead, wild, repeating, at_rails, drifting, dull = entry[4:]
+            dead, wild, repeating, at_rails, silent, drifting, dull = entry[4:]
             flaws = [shared] if shared else []
             if dead:
                 flaws.append(values.check_dead(signals[row]))
@@ -68,6 +80,8 @@ def inspect(signals: Floats, rate: float, *, target_rate: float, min_points: int
                 flaws += values.check_byte_order(signals[row]) if wild else []
                 if repeating or at_rails:
                     flaws += values.check_repeats(signals[row], entry[0], band)
+                if (repeating or silent) and row not in traced:
+                    flaws += silence.check(standardised[row])
                 flaws += settling.check(standardised[row], rate) if drifting else []
                 flaws += bandwidth.check(standardised[row], rate, band) if dull else []
             faults[row], findings[row] = _conclude(flaws)

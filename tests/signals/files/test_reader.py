@@ -65,6 +65,33 @@ def test_spellings_of_one_unit_agree():
     assert read(sample_files.tdms(SIGNAL, unit_string="m/s²"), unit="M/S^2").unit == "M/S^2"
 
 
+@pytest.mark.parametrize(
+    "notes",
+    [
+        {"rate": 250, "sr": 12_000},
+        {"fs": 25, "sampling_rate": 12_000},
+        {"rate": 250, "dt": 1 / 12_000},
+        {"fs": 12_000, "sr": 12_000},
+        {"rate": 12_000},
+    ],
+    ids=str,
+)
+def test_the_most_plainly_named_rate_is_believed(notes):
+    assert read(archive(accel=SIGNAL, **notes)).sample_rate == 12_000
+
+
+def test_rates_named_alike_must_agree():
+    with pytest.raises(UnreadableFile, match="two rates"):
+        read(archive(accel=SIGNAL, fs=25, sr=12_000))
+
+
+def test_a_low_bare_rate_is_not_taken_for_the_sample_rate():
+    data = archive(accel=SIGNAL, rate=25)
+    with pytest.raises(InvalidInput, match="sample_rate is missing"):
+        read(data)
+    assert read(data, sample_rate=12_000).sample_rate == 12_000
+
+
 def test_a_rate_is_never_guessed():
     with pytest.raises(InvalidInput, match="sample_rate is missing"):
         read(archive(accel=SIGNAL))

@@ -48,6 +48,15 @@ STATING_THE_RATE = {
     "typographic minus": TABLE.replace("-", "\N{MINUS SIGN}"),
     "note just above": "Sample rate:,1000\n" + BODY,
     "note in kilohertz": "# Sampling frequency = 1 kHz\n" + COLUMN,
+    "note with grouped digits": "Sample rate: 1 000 Hz\n" + COLUMN,
+    "note with a k": "Sample rate: 1k\n" + COLUMN,
+    "note with a remark": "Sample rate: 1000 Hz (nominal, 24 bit)\n" + COLUMN,
+    "notes in one line": "# unit=g fs=1000, gain=2\n" + COLUMN,
+    "notes under their names": "SampleRate,Sensor\n1000,A\naccel\n" + COLUMN,
+    "rate of the shaft too": "Rate: 150\nfs: 25\nSample rate: 1000\n" + COLUMN,
+    "column of the shaft's rate": "# dt: 0.001\naccel,rate\n" + COLUMN.replace("\n", ",25\n"),
+    "comment and empty rows": TABLE.replace("\n0.030", "\n# marker" + "\n" * 20 + "0.030"),
+    "one channel in long form": "time,accel,channel\n" + BODY.replace("\n", ",Süd\n"),
     "note of the step": "dt [ms];1,0000\n" + COLUMN.replace(".", ","),
     "unit column first": "unit,time,accel\n" + each_line(lambda line: "T7," + line, BODY),
     "clock with a zone": each_line(lambda line: "12:00:0" + line.replace(",", "+01:00,"), BODY),
@@ -57,6 +66,10 @@ STATING_THE_RATE = {
 WITHOUT_A_RATE = {
     "column": COLUMN,
     "column of decimal commas": COLUMN.replace(".", ","),
+    "an empty row after each": COLUMN.replace("\n", "\n\n"),
+    "a few empty rows": COLUMN.replace("\n", "\n\n\n\n", 3),
+    "empty rows and a comment at the end": COLUMN + "\n" * 300 + "# end\n",
+    "only the shaft's rate": "Rate: 25\n" + COLUMN,
     "pandas series": ",0\n" + "".join(f"{i},{v}\n" for i, v in enumerate(VALUES)),
     "row": COLUMN.replace("\n", ","),
     "row with spaces": "Turbine 7\n" + COLUMN.replace("\n", " "),
@@ -116,6 +129,16 @@ def test_a_damaged_cell_is_located_and_not_echoed(row, cell, timed):
         ("counts\n" + "987\n1.234\n-2.005\n" * 9, "thousands or for decimals"),
         (COLUMN.replace("\n", ",").replace(f",{VALUES[9]},", ",,"), "empty cell"),
         (("1.5," * 300 + "\n") * 2, "Give each channel a column"),
+        (TABLE.replace("time", "Freq [CPM]"), "is a spectrum"),
+        ("fs: 1000\nsr: 2000\n" + COLUMN, "two rates: 1000 Hz as 'fs' and 2000 Hz as 'sr'"),
+        (f"# channel 1\n{COLUMN}# channel 2\n{COLUMN}", "line 63, after a comment"),
+        (COLUMN + "\n" * 300 + COLUMN, "line 361, after 300 empty rows"),
+        (COLUMN + "\n" * 600_000 + COLUMN, "after 600,000 empty rows"),
+        ("12000\n4096\n" + COLUMN, "Value 1 is a whole number"),
+        ("60\n" + "".join(f"{v * 99}\n" for v in VALUES), "Value 1 is a whole number"),
+        ("x,0.5\ny,0.25\n" * 30, "Column 1 labels the rows"),
+        ("value,channel\n" + "0.5,1\n0.25,2\n" * 30, "Column 2 labels the rows"),
+        ("sensor,value\n" + "a,0.5\n" * 500 + "b,0.5\n" * 500, "Column 1 labels the rows"),
         ("time,accel\n", "No rows of numbers"),
     ],
     ids=lambda value: value[:20],
@@ -150,6 +173,20 @@ def test_one_lost_sample_is_found(rate, style, lost):
 
 def test_a_note_just_above_the_samples_is_not_their_header():
     assert read(("Unit:,mm/s\n" + BODY).encode()).unit == "mm/s"
+
+
+@pytest.mark.parametrize("note", ["# fs=1000, unit=g", "Units,s,g"])
+def test_the_unit_is_found_among_other_notes(note):
+    assert read(f"{note}\n{TABLE}".encode()).unit == "g"
+
+
+def test_a_remark_that_changes_is_not_a_label_of_channels():
+    text = "accel,state\n" + "0.5,run\n" * 500 + "0.25,idle\n" * 500
+    assert len(read(text.encode(), sample_rate=1000).samples) == 1000
+
+
+def test_a_whole_first_sample_is_kept():
+    assert read(("1\n" + COLUMN).encode(), sample_rate=1000).samples[0] == 1
 
 
 def test_times_since_1970_give_the_rate():

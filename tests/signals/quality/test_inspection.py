@@ -1,4 +1,5 @@
 import tracemalloc
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,9 +9,12 @@ from hypothesis.extra.numpy import arrays
 from scipy.signal import resample_poly
 from scipy.stats import kurtosis
 
+from slgpn import Catalog
 from slgpn.evaluation.manifest import read_manifest
+from slgpn.evaluation.usable import problem_with
 from slgpn.signals.quality import inspect
 from slgpn.signals.simulator import Defect, Machine, Oscillating, simulate
+from slgpn.signals.simulator.presets import PRESETS
 
 RATE = 12_000
 NOISE = np.random.default_rng(0).standard_normal(4096, np.float32)
@@ -39,6 +43,9 @@ FAULTS = {
     "padded": ("stuck", filled(3000, None, 0)),
     "short dropout on an offset": ("stuck", filled(100, 140, 0, NOISE + 50)),
     "lost packets": ("stuck", np.where(np.arange(4096) % 256 < 32, 0, NOISE)),
+    "died to flicker": ("stuck", filled(1400, None, (NOISE[1400:] > 0) / 50)),
+    "died to faint noise": ("stuck", filled(1400, None, NOISE[1400:] / 100)),
+    "dead for a while": ("stuck", filled(1000, 2000, (NOISE[:1000] > 0) / 1000)),
     "clipped": ("clipping", NOISE.clip(-1, 1)),
     "clipped on one side": ("clipping", NOISE.clip(None, 1)),
     "clipped slow wave": ("clipping", (np.sin(TIME * 60) + NOISE / 50).clip(-0.7, 0.7)),
@@ -142,6 +149,21 @@ def test_a_pitch_bearing_with_standstill_and_rare_impacts_is_good(full_scale):
     seen = look((signal * full_scale).round() if full_scale else signal, 5120)
     assert seen.levels[0][3] > 40
     assert seen.findings == [()]
+
+
+def test_a_machine_that_runs_down_is_not_a_dead_sensor():
+    assert look(NOISE * np.interp(TIME, [0.3, 0.6], [1, 1e-3])).findings == [()]
+
+
+def test_a_trace_excuses_a_silent_standstill():
+    recording = PRESETS["pitch"].record("normal", 2, seed=0)
+    samples = recording.samples.copy()
+    samples[-len(samples) // 4 :] /= 10_000
+    traced = replace(recording, samples=samples)
+    bare = replace(traced, angle=None, angle_rate=None)
+    assert problem_with(traced, traced.sample_rate, 1024) is None
+    assert problem_with(bare, bare.sample_rate, 1024).code == "stuck"
+    assert len(Catalog().enroll("normal", traced).classes) == 1
 
 
 @given(arrays(np.float32, st.tuples(st.integers(1, 2), st.sampled_from([1, 2, 17, 70, 1024]))))
