@@ -136,9 +136,9 @@ def _check_one_channel_a_column(data: bytes, layout: Layout) -> None:
         period, named = len(distinct), _LABEL.fullmatch(names.split_unit(name)[0])
         if column in numbers:
             others = {names.meaning(layout.names[other]) for other in numbers if other != column}
-            mixed = named and None in others and all(map(str.isdecimal, distinct))
+            mixed = bool(named) and None in others and all(map(str.isdecimal, distinct))
         else:
-            mixed = named or (len(set(labels)) > 1 and labels[period:] == labels[:-period])
+            mixed = bool(named) or (len(set(labels)) > 1 and labels[period:] == labels[:-period])
         if mixed and 1 < period <= min(MAX_LABELS, len(labels) / 4):
             raise UnreadableFile(
                 f"Column {column + 1} labels the rows as those of several channels. Give each "

@@ -45,6 +45,8 @@ FAULTS = {
     "lost packets": ("stuck", np.where(np.arange(4096) % 256 < 32, 0, NOISE)),
     "died to flicker": ("stuck", filled(1400, None, (NOISE[1400:] > 0) / 50)),
     "died to faint noise": ("stuck", filled(1400, None, NOISE[1400:] / 100)),
+    "died early": ("stuck", np.r_[NOISE[:300], (NOISE[300:] > 0) / 1000]),
+    "died amid impacts": ("stuck", filled(1400, None, (NOISE[1400:] > 0) / 5, NOISE**3 * 2)),
     "dead for a while": ("stuck", filled(1000, 2000, (NOISE[:1000] > 0) / 1000)),
     "clipped": ("clipping", NOISE.clip(-1, 1)),
     "clipped on one side": ("clipping", NOISE.clip(None, 1)),
