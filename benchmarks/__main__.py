@@ -14,6 +14,7 @@ PARTS = {
         endurance.mixed_load,
         endurance.large_catalog,
         endurance.fleet,
+        endurance.replica_lag,
         commands.start_up,
         commands.jobs,
         endurance.memory,

@@ -133,6 +133,24 @@ def fleet(seconds):
     show("GET /assets with 6,000 assets", f"{listing:.0f} ms")
 
 
+def replica_lag(_):
+    """Two servers that share only their database."""
+    lags = []
+    with (
+        slgpn_server() as first,
+        slgpn_server(database_url=f"sqlite:///{first.data_dir}/registry.db") as second,
+        slgpn.Client(first.url) as writer,
+        slgpn.Client(second.url) as reader,
+    ):
+        for window in class_windows(0, 20):
+            revision = writer.enroll("new", window, catalog="default").revision
+            start = time.perf_counter()
+            while reader.diagnose(window).revision < revision:
+                time.sleep(0.005)
+            lags.append(time.perf_counter() - start)
+    show("An enrolment reaches another replica (target 1 s)", f"{max(lags):.2f} s at the most")
+
+
 def memory(_, requests=1_000_000):
     with slgpn_server() as server:
         served, sizes = 0, []
