@@ -14,17 +14,18 @@ from slgpn.diagnosis.agreement import NO_FAULT
 from slgpn.diagnosis.bundle import Calibration
 from slgpn.diagnosis.classes import FaultClass, Sample
 from slgpn.diagnosis.embeddings import Embeddings
-from slgpn.diagnosis.gauge import Gauge
+from slgpn.diagnosis.gauge import MIN_PROBABILITY, Gauge
 from slgpn.diagnosis.layout import Layout
 from slgpn.diagnosis.modes import MIN_RPM, WINDOW_POINTS, Points, Summary, summarise, whole_rows
 from slgpn.diagnosis.spread import HALF_DRIFT_GAP
 from slgpn.diagnosis.suspects import confusable, misfits
+from slgpn.signals.evidence.analysis import SLOW_RPM
 from slgpn.signals.finding import Finding
 
-MIN_PROBABILITY = 0.8
-"""Below this, the nearest class is not far enough ahead to be named."""
 MAX_SPEED_GAP = math.log(4)
 """No class is named at over four times, or under a quarter of, its enrolled speeds."""
+UNTRACKED_NOVELTY = 2.0
+"""The least for a query with no motion, of a slow class: at rest, a faulty bearing is quiet too."""
 NOVELTY_SHARPNESS = 8.0
 """The odds that a query is of no class grow with this power of its novelty."""
 OUTVOTED_LOG_ODDS = -8.0
@@ -95,6 +96,10 @@ class Classifier:
         }
         """By sample id."""
 
+        self._slow = [
+            bool(np.all(summary.modes.fastest < math.log(SLOW_RPM)))
+            for summary in self._layout.summaries
+        ]
         ordered = sorted(unlabelled, key=lambda sample: sample.id)
         self._unlabelled = Points.of(whole_rows(ordered), calibration) if ordered else None
         self._gauges: dict[_Kind, Gauge] = {}
@@ -125,6 +130,8 @@ class Classifier:
                 gap, best = gaps[nearest], probabilities[nearest]
                 if gap > MAX_SPEED_GAP:
                     novelty = max(novelty, gap / MAX_SPEED_GAP)
+                elif kind[1] is None and self._slow[nearest]:
+                    novelty = max(novelty, UNTRACKED_NOVELTY)
                 odds_of_none = min(novelty / even[nearest], 1e6) ** NOVELTY_SHARPNESS
                 if novelty > 1:
                     verdicts.reasons[row] = self._unlike(novelty, gap, rpms[row], nearest)
@@ -172,7 +179,7 @@ class Classifier:
     def _unlike(self, novelty: float, gap: float, rpm: float, nearest: int) -> Finding:
         """Alarms ignore a speed out of range, so speed takes only the blame that it can explain."""
         if math.isnan(gap):
-            return reasons.UNLIKE_WITHOUT_SPEED
+            return reasons.MOTION_NEEDED if self._slow[nearest] else reasons.UNLIKE_WITHOUT_SPEED
         if gap <= MAX_SPEED_GAP and (gap < HALF_DRIFT_GAP or novelty > math.exp(2 * gap)):
             return reasons.UNLIKE
         modes = self._layout.summaries[nearest].modes

@@ -35,6 +35,9 @@ NOISE_SHARPNESS, DRIFT_SHARPNESS = 25.0, 12.0
 """Half the degrees of freedom that noise and drift have in effect. Neighbouring bands move
 together, so there are far fewer than there are dimensions."""
 
+MIN_PROBABILITY = 0.8
+"""Below this, the nearest class is not far enough ahead to be named."""
+
 UNSTATED_PURIFY_NOVELTY = 5.0
 """Unlabelled recordings count if they are known, or, with no speed to go by, up to this."""
 PURIFIED_VOTE = 0.7
@@ -100,11 +103,13 @@ class Gauge:
         if odds is not None:
             novelty[odds <= CONFLICT] *= CONFLICT_NOVELTY
         probabilities = labelled = self._ranking.probabilities(distances, odds)
-        if self._purified is not None:
-            second = self._purified.probabilities(whitened, distances, odds)
-            probabilities = labelled + PURIFIED_VOTE * (second - labelled)
-        nearest = probabilities.argmax(axis=1)
         novelty = np.minimum.reduceat(novelty, layout.starts, axis=1)
+        if self._purified is not None:
+            # Nobody vouches for the stream, so an answer that the labels give stands.
+            answered = ((novelty <= 1) & (labelled >= MIN_PROBABILITY)).any(axis=1, keepdims=True)
+            second = self._purified.probabilities(whitened, distances, odds)
+            probabilities = labelled + PURIFIED_VOTE * ~answered * (second - labelled)
+        nearest = probabilities.argmax(axis=1)
         chosen = np.arange(len(nearest)), nearest
         return Reading(probabilities, nearest, novelty[chosen], labelled[chosen])
 

@@ -12,6 +12,11 @@ UNLIKE_WITHOUT_SPEED = Finding(
     "The recording is like no enrolled class. If the speed has changed, send `rpm` when you enrol "
     "and when you diagnose. Otherwise have it looked at, then enrol it under its label.",
 )
+MOTION_NEEDED = Finding(
+    SPEED_OUT_OF_RANGE,
+    "The nearest class was enrolled turning slowly, and this recording does not say whether the "
+    "bearing moved. Send `angle` with it, or `rpm` if the shaft turned steadily.",
+)
 FAULT_AS_HEALTHY = Finding(
     "fault_evidence",
     "It is filed as healthy, but its envelope spectrum shows a bearing fault. Relabel it, or "

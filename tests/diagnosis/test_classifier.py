@@ -10,7 +10,7 @@ from slgpn.diagnosis.catalog import Catalog
 from slgpn.diagnosis.classifier import Classifier
 from slgpn.diagnosis.model import Model
 from slgpn.signals.recording import Recording
-from slgpn.signals.simulator import Machine, simulate
+from slgpn.signals.simulator import Machine, Oscillating, simulate
 from tests.support.machine import MACHINE, RATE, recording, recordings
 from tests.support.speeds import at, enrolled, statuses
 
@@ -173,3 +173,17 @@ def test_neither_the_order_nor_an_earlier_fit_changes_the_result(order):
     assert fresh.classify(query).novelty == pytest.approx(
         catalog.classifier.classify(query).novelty, rel=1e-4
     )
+
+
+def test_a_slow_class_is_not_named_without_the_motion():
+    motion = Oscillating(rpm=2, stroke=60, pause=1)
+    *takes, query = (
+        simulate(Machine.pitch(1), None, motion, duration=20, sample_rate=4000, seed=seed)
+        for seed in range(3)
+    )
+    catalog = enrolled({"normal": takes})
+    answer = catalog.diagnose(Recording(query.samples, 4000))
+    assert (answer.condition, answer.reason.code) == ("undetermined", "speed_out_of_range")
+    assert "`angle`" in answer.reason.message
+    assert answer.confidence < 0.1
+    assert catalog.diagnose(query).condition == "healthy"

@@ -38,3 +38,12 @@ def test_refining_at_one_speed_leaves_another_as_it_was():
     [query] = at("outer", 1500, 1, first=50)
     refined = catalog().refine(at("outer", 1000, 5))
     assert refined.diagnose(query).probabilities == catalog().diagnose(query).probabilities
+
+
+@pytest.mark.parametrize("rpm", [1500, 1600])
+def test_an_answer_that_the_labels_give_stands_whatever_the_stream(rpm):
+    queries = [query for kind in KNOWN for query in at(kind, rpm, 3, first=50)]
+    refined = catalog().refine(at("normal", rpm, 6, first=10) + at("ball", rpm, 14))
+    before, after = catalog().diagnose_batch(queries), refined.diagnose_batch(queries)
+    assert {answer.status for answer in before} == {"classified"}
+    assert [a.probabilities for a in after] == [a.probabilities for a in before]
