@@ -123,7 +123,8 @@ class Classifier:
             part = queries if len(groups) == 1 else queries[np.array(rows)]
             gauge = self._gauge(_Kind(*kind))
             located = None if kind[1] is None else part.located.astype(np.intp)
-            reading = gauge.read(part.vectors / np.float32(self._calibration.unit), located)
+            vectors = part.vectors / np.float32(self._calibration.unit)
+            reading = gauge.read(vectors, part.kurtosis, located)
             gaps, even = gauge.gaps.tolist(), gauge.even_novelty.tolist()
             columns = (column.tolist() for column in reading)
             for row, probabilities, nearest, novelty, backing in zip(rows, *columns, strict=True):
@@ -161,7 +162,8 @@ class Classifier:
             outvoted = sum(why.fits is not None for why in found.values())
             if outvoted == len(entry.samples) + len(entry.inherited):
                 priors[number] = OUTVOTED_LOG_ODDS
-        return Layout(summaries, priors, self._calibration)
+        healthy = np.array([entry.healthy for entry in self._classes])
+        return Layout(summaries, priors, healthy, self._calibration)
 
     def _gauge(self, kind: _Kind) -> Gauge:
         gauge = self._gauges.get(kind)

@@ -10,7 +10,7 @@ from slgpn.diagnosis.agreement import CODES
 from slgpn.signals.arrays import Floats, Indices, Mask
 
 _HEADER_BYTES = 4
-_SCALARS = 4
+_SCALARS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +27,8 @@ class Embeddings:
     """What the envelope analysis found: see `slgpn.diagnosis.agreement`."""
     coverage: Floats
     """The share of the spectrum's bands, from the lowest up, that resampling left as they were."""
+    kurtosis: Floats
+    """3 for noise, and more with impacts, which a mean spectrum hardly shows."""
 
     def __len__(self) -> int:
         return len(self.vectors)
@@ -35,7 +37,8 @@ class Embeddings:
         return type(self)(*(column[rows] for column in self._columns()))
 
     def _columns(self) -> tuple[Floats, ...]:
-        return self.vectors, self.precisions, self.points, self.rpm, self.located, self.coverage
+        facts = self.points, self.rpm, self.located, self.coverage, self.kurtosis
+        return self.vectors, self.precisions, *facts
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
@@ -47,7 +50,7 @@ class Embeddings:
     def check(self) -> None:
         """Raises ValueError unless a model could have given these rows."""
         positive = np.column_stack([self.precisions, self.points, self.coverage])
-        finite = np.isfinite(self.vectors).all() and np.isfinite(positive).all()
+        finite = all(np.isfinite(part).all() for part in (self.vectors, self.kurtosis, positive))
         if not (finite and (positive > 0).all() and np.isin(self.located, CODES).all()):
             raise ValueError("An embedding holds impossible values.")
 

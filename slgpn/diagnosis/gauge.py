@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from slgpn.diagnosis.agreement import CONFLICT
+from slgpn.diagnosis.impacts import ImpactLimit
 from slgpn.diagnosis.layout import Layout
 from slgpn.diagnosis.modes import Points
 from slgpn.diagnosis.ranking import PurifiedRanking, Ranking
@@ -19,7 +20,7 @@ ROOM_SHARE, MAX_ROOM = 0.5, 2.5
 this further multiple of what is expected of long recordings."""
 NOISE_MARGIN, CONTRAST_SHARE = 1.1, 0.5
 """Whatever the speed, it accepts no more than this multiple of the noise plus this share of the
-squared distance to a flat spectrum. A tone and another machine lie beyond that."""
+squared distance to a flat spectrum. A tone and most other machines lie beyond that."""
 FEATURE_SHARE, FEATURE_ERRORS = 0.45, 5.0
 """A query must show this share of a mode's peaks and troughs, if they stand so many standard
 errors clear of the noise."""
@@ -77,6 +78,8 @@ class Gauge:
         self.even_novelty = EVEN_NOVELTY + EVEN_NOVELTY_PER_DRIFT * np.array(drift_share(assumed))
         """For each class, the novelty at which a query is as likely to be of no class."""
         self._features, self._marks = _feature_test(layout, noise, coverage)
+        modes = layout.modes
+        self._impacts = ImpactLimit(modes.top_kurtosis, layout.healthy, noise + modes.noise, gaps)
 
         expected = noisy + drifting
         drifted = np.average(drifting / expected, weights=layout.share)
@@ -89,7 +92,7 @@ class Gauge:
                 self._ranking, view.centres, known, steady, gaps > HALF_DRIFT_GAP
             )
 
-    def read(self, vectors: Floats, located: Indices | None) -> Reading:
+    def read(self, vectors: Floats, kurtosis: Floats, located: Indices | None) -> Reading:
         """`located` may be None where no query was analysed."""
         layout, exact = self._layout, vectors.astype(np.float64)
         whitened = exact @ self._whitening
@@ -98,6 +101,7 @@ class Gauge:
         caps = self._margins + CONTRAST_SHARE * np.maximum(contrasts, self._contrasts)
         # Only labelled samples decide what is known, so `refine` cannot teach a new fault.
         novelty = distances / np.minimum(self._limits, caps)
+        novelty = np.sqrt(novelty * novelty + self._impacts.squared_excess(kurtosis[:, None]))
         np.maximum(novelty, self._marks - exact @ self._features, out=novelty)
         odds = None if located is None else layout.modes.agreement.T[located]
         if odds is not None:
@@ -116,9 +120,10 @@ class Gauge:
     def _known(self, unlabelled: Points, speed: float) -> Doubles:
         """The unlabelled recordings, whitened, that are from about this speed and of some class."""
         near = np.flatnonzero(~(np.abs(unlabelled.speed - speed) > HALF_DRIFT_GAP))
-        reading = self.read(unlabelled.vectors[near], unlabelled.located[near])
+        vectors = unlabelled.vectors[near]
+        reading = self.read(vectors, unlabelled.kurtosis[near], unlabelled.located[near])
         limits = np.where(np.isnan(self.gaps), UNSTATED_PURIFY_NOVELTY, 1)[reading.nearest]
-        return np.asarray(unlabelled.vectors[near[reading.novelty <= limits]] @ self._whitening)
+        return np.asarray(vectors[reading.novelty <= limits] @ self._whitening)
 
 
 def _feature_test(layout: Layout, noise: float, coverage: float) -> tuple[Doubles, Doubles]:

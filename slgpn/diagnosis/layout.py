@@ -9,7 +9,7 @@ import numpy as np
 from slgpn.diagnosis.bundle import Calibration
 from slgpn.diagnosis.modes import SHORT_NOISE, Modes, Summary
 from slgpn.diagnosis.spread import Metric, Spread, drift_share, pairwise, tilt_share
-from slgpn.signals.arrays import Doubles, Indices
+from slgpn.signals.arrays import Doubles, Indices, Mask
 
 MIN_NOISE_SHARE = 0.3
 """A query is never held to less than this share of the noise of a mode's members: short samples
@@ -31,7 +31,7 @@ class View(NamedTuple):
 
 class Layout:
     def __init__(
-        self, summaries: Sequence[Summary], priors: Doubles, calibration: Calibration
+        self, summaries: Sequence[Summary], priors: Doubles, healthy: Mask, calibration: Calibration
     ) -> None:
         """`priors` are the classes' log odds before a query is seen."""
         self.summaries, self.priors, self.is_spectrum = summaries, priors, calibration.is_spectrum
@@ -39,6 +39,8 @@ class Layout:
         counts = [len(summary.modes.size) for summary in summaries]
         self.owner = np.repeat(np.arange(len(counts)), counts)
         """Each mode's class."""
+        self.healthy = healthy[self.owner]
+        """Whether each mode's class is."""
         self.starts = np.cumsum([0, *counts[:-1]])
         """Each class's first mode."""
         self.share = modes.size / np.add.reduceat(modes.size, self.starts)[self.owner]

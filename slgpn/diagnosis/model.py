@@ -40,11 +40,17 @@ class Model:
         return cls(Bundle.from_bytes(data), device=device)
 
     def embed(
-        self, signals: Floats, analyses: Sequence[Analysis], *, bandwidth: float = 1.0
+        self,
+        signals: Floats,
+        analyses: Sequence[Analysis],
+        *,
+        bandwidth: float = 1.0,
+        kurtosis: Sequence[float | None] | None = None,
     ) -> Embeddings:
         """One row for each of the standardised `signals` (n, length), at the catalog's rate.
 
-        They are true up to `bandwidth`, a share of half that rate.
+        They are true up to `bandwidth`, a share of half that rate. Their `kurtosis` is measured
+        here unless it is given.
         """
         front_end = self.bundle.front_end
         inputs = features(signals, front_end)
@@ -57,7 +63,9 @@ class Model:
             )
         points, coverage = signals.shape[1], min(bandwidth / front_end.reach, 1)
         facts = [(points, each.rpm, finding_code(each.evidence), coverage) for each in analyses]
-        return Embeddings(vectors, precisions, *np.array(facts, np.float32).T)
+        lengths, rpm, located, covered = np.array(facts, np.float32).T
+        impacts = _kurtosis(signals) if kurtosis is None else np.array(kurtosis, np.float32)
+        return Embeddings(vectors, precisions, lengths, rpm, located, covered, impacts)
 
     def spectrum(self, embeddings: Embeddings) -> Floats | None:
         """Levels (n, bands) in dB about their mean: the spectrum as the embedder leaves it.
@@ -73,3 +81,10 @@ class Model:
         """The centres in Hz of the bands of `spectrum`, in a catalog that works at `rate`."""
         centres = self.bundle.front_end.band_centres(rate)
         return np.asarray(centres.reshape(embeddings.vectors.shape[1], -1).mean(axis=1))
+
+
+def _kurtosis(signals: Floats) -> Floats:
+    """Of each row. 0 for a flat one."""
+    squares = np.square(signals - signals.mean(axis=1, keepdims=True))
+    power = np.maximum(squares.mean(axis=1) ** 2, np.finfo(np.float32).tiny)
+    return np.asarray(np.vecdot(squares, squares) / signals.shape[1] / power, np.float32)

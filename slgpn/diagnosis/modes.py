@@ -1,6 +1,7 @@
 """A class as a few Gaussian prototypes: one for each speed, bearing or sensor that it holds."""
 
 import math
+import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Self
@@ -43,6 +44,7 @@ class Points:
     speed: Doubles
     """The logarithm of the rpm, or NaN."""
     located: Indices
+    kurtosis: Floats
 
     @classmethod
     def of(cls, rows: Embeddings, calibration: Calibration) -> Self:
@@ -51,6 +53,7 @@ class Points:
             WINDOW_POINTS / rows.points.astype(np.float64),
             np.log(np.maximum(rows.rpm, MIN_RPM), dtype=np.float64),
             rows.located.astype(np.intp),
+            rows.kurtosis,
         )
 
 
@@ -68,6 +71,8 @@ class Modes:
     size: Doubles
     agreement: Doubles
     """The odds of each of the envelope analysis's findings, given those on its members."""
+    top_kurtosis: Doubles
+    median_kurtosis: Doubles
 
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
@@ -143,6 +148,8 @@ def summarise(samples: Sequence[Sample], calibration: Calibration) -> Summary:
         np.array([np.fmax.reduce(points.speed[rows]) for rows in members]),
         size,
         np.stack([agreement.odds_given(points.located[rows]) for rows in members]),
+        np.array([points.kurtosis[rows].max() for rows in members], np.float64),
+        np.array([statistics.median(points.kurtosis[rows].tolist()) for rows in members]),
     )
     short = points.noise > SHORT_NOISE
     return Summary(

@@ -83,7 +83,8 @@ def _observe_stack(
     )
     bandwidth = 1.0 if own_rate == rate else RESAMPLED_BANDWIDTH * min(own_rate / rate, 1)
     if all(analysis.moving is None for analysis in kept):
-        embeddings = model.embed(signals, kept, bandwidth=bandwidth)
+        kurtosis = [inspection.levels[row][3] for row in usable] if own_rate == rate else None
+        embeddings = model.embed(signals, kept, bandwidth=bandwidth, kurtosis=kurtosis)
         return Observation(positions, inspection, analyses, usable, embeddings, signals)
     pairs = [
         (_in_motion(signal, analysis, rate / own_rate, window), analysis)

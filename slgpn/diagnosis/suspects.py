@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from slgpn.diagnosis.impacts import ImpactLimit
 from slgpn.diagnosis.layout import Layout
 from slgpn.diagnosis.spread import pairwise
-from slgpn.signals.arrays import Doubles
+from slgpn.signals.arrays import Doubles, Floats, Indices
 
 MAX_RIVALS = 384
 """Samples are compared with this many modes at most, the best supported ones."""
@@ -15,6 +16,9 @@ RIVAL_SIZE, RIVAL_SHARE = 4, 0.7
 METRIC_GAP = 0.003
 FIT_LIMIT = 5.0
 """A sample fits a mode up to this multiple of the squared distance that is expected."""
+LONE_FIT_LIMIT, LONE_NOISE = 1.3, 0.25
+"""A class's only sample must fit this closely, and hold four windows. In fewer, a moderate fault
+looks like a healthy machine, and doubting the sample would switch its class off."""
 QUORUM = 7
 SUPPORT_POWER, MAX_FAVOUR = 0.4, 2.5
 """A mode counts as nearer by this power of its support against the other's, up to that factor."""
@@ -77,6 +81,9 @@ def misfits(layout: Layout) -> Iterator[tuple[int, int, int]]:
         ours[alone, summary.mode_of[alone]] = np.inf
         ours *= np.clip(standing[rival, None] / standing[own], 1 / MAX_FAVOUR, MAX_FAVOUR)
 
+        ours *= _knocking(layout, own, points.kurtosis[:, None], points.noise[:, None])
+        theirs = theirs * _knocking(layout, rival, points.kurtosis, points.noise)
+
         outranked = ~alone | (standing[rival] > standing[home])
         margin = np.where(outranked & (gaps <= METRIC_GAP), MARGIN, WIDE_MARGIN)
         better = margin * theirs / (blur[rival] * agreement[points.located, rival]) < ours.min(
@@ -84,9 +91,16 @@ def misfits(layout: Layout) -> Iterator[tuple[int, int, int]]:
         )
         if len(rows) == 1:
             # With no classmate to compare with, only better support at its own speed counts.
-            better &= margin == MARGIN
+            better &= (margin == MARGIN) & (points.noise <= LONE_NOISE)
+            better &= theirs <= LONE_FIT_LIMIT * expected
         for row in np.flatnonzero(better & (theirs <= FIT_LIMIT * expected)):
             yield number, int(row), int(layout.owner[rival[row]])
+
+
+def _knocking(layout: Layout, modes: Indices, kurtosis: Floats, noise: Doubles) -> Doubles:
+    """How much farther from healthy `modes` a sample counts, for impacts that most members lack."""
+    usual, both = layout.modes.median_kurtosis[modes], noise + layout.modes.noise[modes]
+    return 1 + ImpactLimit(usual, layout.healthy[modes], both, 0.0).squared_excess(kurtosis)
 
 
 def _support(layout: Layout) -> Doubles:

@@ -42,7 +42,7 @@ class Baseline:
         samples = []
         for recording in recordings:
             levels, unused = self._levels(recording)[None], np.zeros(1, np.float32)
-            rows = Embeddings(levels, np.ones_like(levels), *[unused] * 4)
+            rows = Embeddings(levels, np.ones_like(levels), *[unused] * 5)
             samples.append(Sample(recording.fingerprint, rows))
         return self.sample_rate, samples
 

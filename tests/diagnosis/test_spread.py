@@ -33,7 +33,7 @@ def test_the_metric_foretells_the_distances_of_windows_that_it_has_not_seen(rows
 @given(st.floats(1e-3, 1e3))
 def test_an_embedding_with_no_units_is_scaled_by_its_own_variation(scale):
     vectors = np.random.default_rng(0).normal(0, scale, (200, DIM)).astype(np.float32)
-    rows = Embeddings(vectors, np.full_like(vectors, 8), *np.ones((4, 200), np.float32))
+    rows = Embeddings(vectors, np.full_like(vectors, 8), *np.ones((5, 200), np.float32))
     calibration = calibrated(Calibration(), [[Sample("a", rows)]])
     assert calibration.unit == pytest.approx(2 * scale, rel=0.05)
     assert calibration.drift == pytest.approx(2)

@@ -2,6 +2,7 @@ from functools import cache
 
 import numpy as np
 
+from slgpn.signals.recording import Recording
 from slgpn.signals.simulator import Defect, Steady, simulate
 from tests.support.machine import MACHINE, moving, recording, recordings
 from tests.support.speeds import at, enrolled, statuses
@@ -10,6 +11,10 @@ from tests.support.speeds import at, enrolled, statuses
 @cache
 def clean():
     return enrolled({kind: recordings(kind) for kind in ("normal", "outer", "inner")})
+
+
+def first_window(take):
+    return Recording(take.samples[:1024], take.sample_rate)
 
 
 def doubts(catalog):
@@ -88,3 +93,12 @@ def test_an_early_fault_with_evidence_is_never_said_to_be_healthy():
         {"normal": [moving("normal", seed, 2.0) for seed in range(8)], "outer": growing}
     )
     assert doubts(catalog) == {}
+
+
+def test_a_class_of_one_window_is_not_outvoted_by_a_large_class_with_a_stray():
+    only, stray = (
+        first_window(simulate(MACHINE, Defect("outer", -6, 1), duration=0.5, seed=seed))
+        for seed in (1, 2)
+    )
+    healthy = [first_window(each) for each in recordings("normal", 10)]
+    assert only.fingerprint not in enrolled({"normal": [*healthy, stray], "outer": [only]}).suspects

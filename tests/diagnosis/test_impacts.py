@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+
+from slgpn.signals.recording import Recording
+from tests.support.machine import RATE, recording
+from tests.support.speeds import enrolled, statuses
+
+
+def knocking(seed, points=2 * RATE, every=4000, height=15.0):
+    """The healthy machine, with brief knocks that hardly change its spectrum."""
+    signal = recording("normal", seed, 2.0).samples[:points].copy()
+    signal[every // 2 :: every] += height * signal.std()
+    return Recording(signal, RATE)
+
+
+def quiet(seeds, points=2 * RATE):
+    return [knocking(seed, points, height=0.0) for seed in seeds]
+
+
+@pytest.mark.parametrize(("points", "every", "height"), [(2 * RATE, 4000, 10.0), (1024, 500, 7.0)])
+def test_knocks_do_not_pass_for_a_healthy_class(points, every, height):
+    catalog = enrolled({"normal": quiet(range(5))})
+    answer = catalog.diagnose(knocking(9, points, every, height))
+    assert (answer.status, answer.condition) == ("unknown", "anomalous")
+    assert statuses(catalog, quiet(range(5, 10), points)) == {"normal"}
+
+
+def test_a_fault_class_is_not_held_to_its_kurtosis():
+    assert statuses(enrolled({"worn": quiet(range(5))}), [knocking(9, height=10.0)]) == {"worn"}
+
+
+def test_a_machine_that_knocks_when_healthy_can_be_enrolled_so():
+    catalog = enrolled({"normal": [*quiet(range(5)), knocking(5)]})
+    assert statuses(catalog, [knocking(9), *quiet([9])]) == {"normal"}
+
+
+def test_knocks_tell_a_stray_window_from_its_healthy_classmates():
+    stray, only = (knocking(seed, 1024, 200, 8.0) for seed in (10, 11))
+    catalog = enrolled({"normal": [*quiet(range(10), 1024), stray], "outer": [only]})
+    assert list(catalog.suspects) == [stray.fingerprint]
+
+
+def test_a_resampled_recording_is_held_to_the_same_limit():
+    def doubled(one):
+        return Recording(np.fft.irfft(np.fft.rfft(one.samples), 4 * RATE), 2 * RATE)
+
+    catalog = enrolled({"normal": quiet(range(5))})
+    assert statuses(catalog, [doubled(quiet([9])[0])]) == {"normal"}
+    assert statuses(catalog, [doubled(knocking(9, height=10.0))]) == {"unlike_any_class"}
