@@ -48,3 +48,12 @@ def test_classes_from_another_graph_are_refused():
     data = with_one_sample(vectors=lambda v: v[:, :50], precisions=lambda v: v[:, :50])
     with pytest.raises(InvalidBundle, match="not embedded by its graph"):
         Model(Bundle.from_bytes(data))
+
+
+@pytest.mark.parametrize(("offset", "value"), [(6, 99), (8, 1), (10, 12), (10, 99)])
+def test_a_damaged_directory_is_refused(offset, value):
+    """It asks for a later ZIP version, a password, or another way of packing."""
+    data = bytearray(shipped_bundle())
+    data[data.rindex(b"PK\x01\x02") + offset] = value
+    with pytest.raises(InvalidBundle):
+        Bundle.from_bytes(bytes(data))
