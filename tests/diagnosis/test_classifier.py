@@ -61,7 +61,7 @@ def test_a_fault_that_nobody_enrolled_is_unknown_with_little_confidence():
 
 @pytest.mark.parametrize("length", [1024, 12_000])
 @pytest.mark.parametrize("rpm", [None, 1500, 2400])
-def test_noise_a_tone_and_other_machines_are_never_classified(length, rpm):
+def test_noise_a_tone_and_other_machines_are_unlike_a_machine_with_resonances(length, rpm):
     rng = np.random.default_rng(0)
     signals = [
         *rng.normal(size=(10, length)),
