@@ -20,7 +20,9 @@ from slgpn.registry.model_store import add_model, find_model
 from slgpn.registry.operation import Operations
 from slgpn.registry.saving import add_embeddings, recordings_of
 from slgpn.registry.tables import embeddings, models, samples
+from slgpn.signals.recording import Recording
 
+CHUNK_POINTS = 2**17
 NOT_COMPARED = (
     "The models were not compared, since the catalog has no enrolled sample to hold out. Check the "
     "new one with `slgpn evaluate`."
@@ -122,18 +124,28 @@ class _Move:
         self, connection: Connection, catalog: Catalog, members: tuple[Sample, ...]
     ) -> tuple[Sample, ...]:
         pending = [sample for sample in members if row_of(sample) not in self._embedded]
+        chunk: dict[int, Recording] = {}
         for sample, item in recordings_of(connection, pending):
-            assert catalog.sample_rate is not None
-            try:
-                [fresh] = embed_samples([item.recording], self.model, catalog.sample_rate)
-                self._embedded[row_of(sample)] = fresh.embeddings
-            except BadSignal:  # Such as one that is shorter than the new model's window.
-                self._embedded[row_of(sample)] = None
+            chunk[row_of(sample)] = item.recording
+            if len(chunk) * len(item.recording.samples) >= CHUNK_POINTS:
+                self._embed_together(chunk, catalog.sample_rate or 0)
+                chunk = {}
+        self._embed_together(chunk, catalog.sample_rate or 0)
         return tuple(
             replace(sample, embeddings=embedded)
             for sample in members
             if (embedded := self._embedded.get(row_of(sample))) is not None
         )
+
+    def _embed_together(self, chunk: dict[int, Recording], rate: float) -> None:
+        try:
+            fresh = embed_samples([*chunk.values()], self.model, rate)
+            self._embedded.update(zip(chunk, (sample.embeddings for sample in fresh), strict=True))
+        except BadSignal:  # Such as one that is shorter than the new model's window.
+            for row, recording in chunk.items():
+                self._embedded[row] = None
+                if len(chunk) > 1:
+                    self._embed_together({row: recording}, rate)
 
 
 def _objections(

@@ -64,6 +64,7 @@ class Builder:
     def __init__(self, mirror: Mirror, settings: Settings) -> None:
         self._mirror, self._settings = mirror, settings
         self._points = 0
+        self._last: tuple[UploadFields, Query] | None = None
 
     def submission(self, part: Part | SlgpnError) -> Submission:
         if isinstance(part, SlgpnError):
@@ -73,6 +74,14 @@ class Builder:
     def query(self, part: Part | SlgpnError, spectrum: bool) -> Query:
         if isinstance(part, SlgpnError):
             raise part
+        content, fields = part
+        if self._last and self._last[0] is fields and not isinstance(content, File):
+            item, catalog, sensor, _ = self._last[1]
+            if len(content) == len(
+                item.recording.samples
+            ):  # The rows of a batch differ in no more.
+                recording = self._counted(item.recording.with_samples(content))
+                return Query(Submission(recording, *item[1:]), catalog, sensor, spectrum)
         sensor = self._mirror.sensor(part.fields.asset)
         catalog = self._mirror.catalog(routing.catalog_name(part.fields.catalog, sensor))
         item = self._submission(part, sensor)
@@ -81,7 +90,8 @@ class Builder:
             self._check_length(len(recording.samples) * catalog.sample_rate / recording.sample_rate)
         if sensor is not None:
             item = item._replace(recording=routing.as_seen_by(sensor, recording))
-        return Query(item, catalog, sensor, spectrum)
+        self._last = fields, Query(item, catalog, sensor, spectrum)
+        return self._last[1]
 
     def _submission(self, part: Part, sensor: Sensor | None) -> Submission:
         content, fields = part
@@ -107,6 +117,9 @@ class Builder:
                 angle_rate=fields.angle_rate,
                 bearing=fields.bearing,
             )
+        return Submission(self._counted(recording), source, fields.asset, fields.timestamp)
+
+    def _counted(self, recording: Recording) -> Recording:
         trace = recording.tach if recording.angle is None else recording.angle
         if trace is not None:
             self._check_length(len(trace))
@@ -114,7 +127,7 @@ class Builder:
         self._points += len(recording.samples)
         if self._points > self._settings.max_request_points:
             raise decoding.too_many_points(self._settings)
-        return Submission(recording, source, fields.asset, fields.timestamp)
+        return recording
 
     def _read(self, file: File, fields: UploadFields, rate: float | None) -> Recording:
         from slgpn.signals.files import read

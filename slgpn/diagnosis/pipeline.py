@@ -52,7 +52,9 @@ def diagnose_all(
                 evidence = replace(evidence, findings=(*evidence.findings, doubt))
             # A frozen dataclass sets its fields one by one, which costs as much as the embedder.
             answers[position] = answer = object.__new__(Diagnosis)
-            vars(answer).update(
+            object.__setattr__(
+                answer,
+                "__dict__",
                 {
                     "condition": condition,
                     "condition_code": CONDITION_CODES[condition],
@@ -74,7 +76,7 @@ def diagnose_all(
                     "model": catalog.model.id,
                     "catalog": catalog.name,
                     "revision": catalog.revision,
-                }
+                },
             )
     return [answers[position] for position in range(len(recordings))]
 

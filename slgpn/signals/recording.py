@@ -94,6 +94,12 @@ class Recording:
         digest.update(np.ascontiguousarray(self.samples, dtype="<f4").data)
         return digest.hexdigest()[:24]
 
+    def with_samples(self, samples: ArrayLike) -> Self:
+        """Other samples under the same rate and motion, which need no second check."""
+        twin = object.__new__(type(self))
+        twin.__dict__.update(self.__dict__, samples=_samples(samples))
+        return twin
+
     def cut(self, start: int, stop: int) -> Self:
         """The samples from `start` up to `stop`, with the motion of that stretch."""
         begin, end = start / self.sample_rate, stop / self.sample_rate

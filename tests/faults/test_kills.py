@@ -13,6 +13,8 @@ from tests.support.machine import RATE, recording
 from tests.support.server import eventually
 
 GROUP = 3
+KILLS_A_CATALOG = 5
+"""Then it starts afresh, or each promotion would take longer than the last."""
 
 
 def windows(number):
@@ -25,13 +27,11 @@ def windows(number):
 def test_kills_during_enrolment_and_promotion(start_server, open_registry, database_url, kills):
     setup = open_registry(database_url=database_url)
     setup.models.register(variant())
-    acknowledged = {s.id for s in setup.enroll("outer", windows(0), catalog="site").samples}
-    server, numbers, chance = (
-        start_server(database_url=database_url),
-        itertools.count(1),
-        random.Random(0),
-    )
-
+    server = start_server(database_url=database_url)
+    numbers, chance = itertools.count(1), random.Random(0)
+    acknowledged = {
+        sample.id for sample in setup.enroll("outer", windows(0), catalog="site").samples
+    }
     promotions = set()
 
     def enrol():
@@ -49,6 +49,12 @@ def test_kills_during_enrolment_and_promotion(start_server, open_registry, datab
     for kill in range(kills):
         if kill:
             server.start()
+        if kill % KILLS_A_CATALOG == KILLS_A_CATALOG - 1:
+            setup.catalogs.remove("site", purge=True)
+            acknowledged.clear()
+            promotions.clear()
+            first = setup.enroll("outer", windows(0), catalog="site")
+            acknowledged.update(sample.id for sample in first.samples)
         with ThreadPoolExecutor(2) as pool:
             # Every other kill follows a promotion's answer; the rest mostly cut into one.
             awaited = promotions if kill % 2 else acknowledged

@@ -1,11 +1,12 @@
 import io
 import json
 import zipfile
+from dataclasses import replace
 
 import onnx
 import pytest
 
-from slgpn.diagnosis.bundle import shipped_bundle
+from slgpn.diagnosis.bundle import Bundle, shipped_bundle
 from slgpn.errors import Conflict, InvalidBundle, NotFound
 from tests.support.bundles import scale_embedding, variant
 from tests.support.machine import recording, recordings
@@ -92,3 +93,15 @@ def test_a_model_that_lacks_a_class_needs_force(registry):
     with pytest.raises(Conflict, match=f"drop {dropped}"):
         registry.models.promote("default", "field")
     assert registry.models.promote("default", "field", force=True).dropped_classes == [dropped]
+
+
+def test_samples_too_short_for_the_new_model_need_force(open_registry):
+    registry = open_registry()
+    registry.enroll(
+        "outer", [*recordings("outer"), recording("outer", 9, duration=0.1)], catalog="site"
+    )
+    bundle = Bundle.from_bytes(variant(classes=slice(0)))
+    longer = replace(bundle, front_end=replace(bundle.front_end, window=2048))
+    registry.models.register(longer.to_bytes())
+    with pytest.raises(Conflict, match="1 samples cannot be used"):
+        registry.models.promote("site", "field")
