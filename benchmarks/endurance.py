@@ -121,6 +121,7 @@ def fleet(seconds):
         client.diagnose(reading, asset="sensor 0")
         client.assets.baseline("sensor 0")
         long = median_ms(lambda _: client.diagnose(reading, asset="sensor 0"), 4 * seconds)
+        answer = server.http.get("/assets/sensor 0/diagnoses?limit=1").content
         stored = wrk(
             f"{server.url}/diagnose",
             window_json(asset="sensor 1", sample_rate=RATE),
@@ -129,6 +130,7 @@ def fleet(seconds):
         )
         listing = median_ms(lambda _: server.http.get("/assets").raise_for_status(), 3)
     show("One reading of 10 s at 25.6 kHz, with evidence, stored", f"{long:.0f} ms")
+    show("Its stored answer", f"{len(answer) / 1000:.1f} kB")
     show("1,024-point readings, stored with their recordings", f"{stored.rate:.0f} a second")
     show("GET /assets with 6,000 assets", f"{listing:.0f} ms")
 
