@@ -94,8 +94,7 @@ def result_for(catalog: Catalog, outcome: Diagnosis | SlgpnError) -> Diagnosis:
 
 def _unless_too_slow(query: Query, answer: Diagnosis) -> Diagnosis:
     recording, limit = query.item.recording, query.sensor and query.sensor.min_rpm
-    rpm = _mean_rpm(recording)
-    if not limit or rpm is None or rpm >= limit:
+    if not limit or (rpm := _mean_rpm(recording)) is None or rpm >= limit:
         return answer
     # A standing machine may well give a flat signal, which is no fault of the sensor.
     reason = Finding(

@@ -12,6 +12,7 @@ from slgpn.records.submission import Submission
 from slgpn.registry.loading import UNLABELLED, StoredSample, row_of
 from slgpn.registry.packing import pack, unpack
 from slgpn.registry.tables import classes, embeddings, memberships, now, samples
+from slgpn.text import printable
 
 
 def save_difference(connection: Connection, catalog_id: int, old: Catalog, new: Catalog) -> None:
@@ -74,7 +75,7 @@ def add_samples(
             "sample_rate": item.recording.sample_rate,
             "points": len(item.recording.samples),
             "rpm": item.recording.rpm,
-            "source": item.source and _printable(item.source),
+            "source": item.source and printable(item.source[:MAX_TEXT_LENGTH], "?"),
             "asset": item.asset,
             "recorded_at": item.timestamp,
             "author": author,
@@ -112,7 +113,3 @@ def recordings_of(
         if row.recording is not None:
             recording = unpack(row.recording)
             yield sample, Submission(recording, row.source, row.asset, row.recorded_at)
-
-
-def _printable(text: str) -> str:
-    return "".join(char if char.isprintable() else "?" for char in text[:MAX_TEXT_LENGTH])

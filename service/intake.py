@@ -1,7 +1,5 @@
 """From an upload's raw parts to recordings, each with its catalog and asset, within the limits."""
 
-from typing import TypeVar
-
 from fastapi import Request
 
 from slgpn.api.uploads import UploadFields
@@ -11,14 +9,12 @@ from slgpn.records.submission import Submission
 from slgpn.registry import routing
 from slgpn.registry.routing import Query
 from slgpn.service import decoding
-from slgpn.service.decoding import File, Part, Upload
+from slgpn.service.decoding import F, File, Part, Upload
 from slgpn.service.lanes import Lane
 from slgpn.service.mirror import Mirror
 from slgpn.service.site import Site
 from slgpn.settings import Settings
 from slgpn.signals.recording import Recording
-
-F = TypeVar("F", bound=UploadFields)
 
 
 async def take(request: Request, schema: type[F], site: Site, lane: Lane) -> Upload[F]:
@@ -77,13 +73,12 @@ class Builder:
         content, fields = part
         if self._last and self._last[0] is fields and not isinstance(content, File):
             item, catalog, sensor, _ = self._last[1]
-            if len(content) == len(
-                item.recording.samples
-            ):  # The rows of a batch differ in no more.
+            # The rows of a batch differ only in their samples.
+            if len(content) == len(item.recording.samples):
                 recording = self._counted(item.recording.with_samples(content))
                 return Query(Submission(recording, *item[1:]), catalog, sensor, spectrum)
-        sensor = self._mirror.sensor(part.fields.asset)
-        catalog = self._mirror.catalog(routing.catalog_name(part.fields.catalog, sensor))
+        sensor = self._mirror.sensor(fields.asset)
+        catalog = self._mirror.catalog(routing.catalog_name(fields.catalog, sensor))
         item = self._submission(part, sensor)
         recording = item.recording
         if catalog.sample_rate and catalog.sample_rate > recording.sample_rate:

@@ -131,7 +131,7 @@ def _is_short(part: Part | SlgpnError) -> bool:
 
 def _is_light(query: Query) -> bool:
     recording = query.item.recording
-    analysed = recording.has_motion and (recording.rpm is None or recording.bearing is not None)
+    analysed = recording.has_trace or (recording.has_motion and recording.bearing is not None)
     return not analysed and len(recording.samples) <= LIGHT_POINTS
 
 

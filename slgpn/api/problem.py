@@ -5,6 +5,7 @@ from http import HTTPStatus
 from typing import Self
 
 from slgpn.errors import KINDS, SlgpnError
+from slgpn.text import printable
 
 MEDIA_TYPE = "application/problem+json"
 MAX_DETAIL_BYTES = 1400
@@ -43,8 +44,7 @@ class Problem:
 def _cut(text: str, size: int) -> str:
     """Printable text that takes at most `size` bytes in JSON."""
     kept = []
-    for char in text[:size]:
-        shown = char if char.isprintable() else " "
+    for shown in printable(text[:size]):
         size -= 2 if shown in '"\\' else len(shown.encode())
         if size < 0:
             break

@@ -8,6 +8,8 @@ from typing import Annotated, TextIO, TypeAlias
 
 import typer
 
+from slgpn.text import printable
+
 JsonFlag: TypeAlias = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
@@ -47,7 +49,7 @@ def _cell(value: object) -> str:
     if isinstance(value, datetime):
         return f"{value:%Y-%m-%d %H:%M:%S%z}"
     text = f"{value:.5g}" if isinstance(value, float) else str(value)
-    return "".join(char if char.isprintable() else " " for char in text)
+    return printable(text)
 
 
 @contextmanager

@@ -1,12 +1,11 @@
 """A fleet's sensors from one CSV file."""
 
 from slgpn.errors import InvalidInput, SlgpnError
-from slgpn.evaluation.manifest import bearing_of
+from slgpn.evaluation.manifest import ORDERS, bearing_of
 from slgpn.records.assets import Sensor
 from slgpn.signals.bearing import Bearing
 from slgpn.signals.files.sheets import Row, read_rows
 
-ORDERS = ("bpfo", "bpfi", "bsf", "ftf")
 GEOMETRY = ("elements", "element_diameter", "pitch_diameter", "contact_angle")
 OPTIONAL = ("sample_rate", "unit", "speed_ratio", "min_rpm", *ORDERS, *GEOMETRY)
 

@@ -15,6 +15,7 @@ from slgpn.signals.arrays import Doubles
 from slgpn.signals.evidence.result import Evidence
 from slgpn.signals.evidence.track import follow
 from slgpn.signals.recording import Recording
+from slgpn.text import printable
 
 FORMATS = ("png", "svg", "pdf")
 COLUMNS = 2000
@@ -42,7 +43,7 @@ def draw(
     if kind not in FORMATS:
         raise InvalidInput("The plot's name must end in .png, .svg or .pdf.", field="plot")
     figure = Figure(figsize=(11, 9 if evidence else 6), layout="constrained")
-    text = "".join(char if char.isprintable() else " " for char in title[:300])
+    text = printable(title[:300])
     figure.suptitle(fill(text, 100), parse_math=False, fontweight="bold")
     panels = figure.subplots(3 if evidence else 2)
     samples = np.nan_to_num(recording.samples, posinf=0, neginf=0).astype(np.float64)

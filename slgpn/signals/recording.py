@@ -80,7 +80,7 @@ class Recording:
 
     @property
     def has_motion(self) -> bool:
-        return self.rpm is not None or self.tach is not None or self.angle is not None
+        return self.rpm is not None or self.has_trace
 
     @property
     def has_trace(self) -> bool:

@@ -19,7 +19,7 @@ from slgpn.evaluation.report.results import Result
 from slgpn.evaluation.report.segments import Rows, grouped, spread
 from slgpn.evaluation.report.splits import Planner, Skipped, reshaped
 from slgpn.signals.quality.inspection import RATE_TOLERANCE
-from slgpn.signals.recording import Recording
+from slgpn.signals.recording import Recording, as_recordings
 
 MIN_NOISY_SHOTS = 4
 """With fewer samples a class, the right labels are no clear majority."""
@@ -38,7 +38,7 @@ class SiteCatalog(Catalog):
 
     def embed(self, recordings: Recording | Sequence[Recording]) -> tuple[float, list[Sample]]:
         assert self.sample_rate is not None
-        batch = [recordings] if isinstance(recordings, Recording) else recordings
+        batch = as_recordings(recordings)
         if new := [recording for recording in batch if recording not in self.embedded]:
             self.embedded.update(zip(new, super().embed(new)[1], strict=True))
         return self.sample_rate, [self.embedded[recording] for recording in batch]

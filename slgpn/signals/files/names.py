@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from slgpn.text import printable
+
 SECONDS = {"s": 1.0, "ms": 1e-3, "us": 1e-6, "ns": 1e-9, "min": 60.0}
 HERTZ = {"hz": 1.0, "khz": 1e3, "mhz": 1e6, "s/s": 1.0, "ks/s": 1e3, "sps": 1.0, "ksps": 1e3}
 DEGREES = {"deg": 1.0, "rad": 57.29577951308232, "rev": 360.0}
@@ -34,7 +36,7 @@ _SPECTRUM = re.compile(r"(?<![a-z])(spectrum|fft|psd)(?![a-z])", re.IGNORECASE)
 
 def quote(text: str, limit: int = 40) -> str:
     """A user's text for a message: short, and on one line."""
-    shown = "".join(char if char.isprintable() else " " for char in text[:limit])
+    shown = printable(text[:limit])
     shown = shown.encode()[:limit].decode(errors="ignore")
     return f"'{shown}'" if len(shown) == len(text) else f"'{shown}...'"
 
