@@ -25,6 +25,7 @@ from slgpn.errors import Conflict, InvalidInput, Unavailable
 from slgpn.registry import tables
 from slgpn.registry.database import Database, announce
 from slgpn.registry.schema import migrate, revision_of
+from slgpn.storage import staged
 
 Report: TypeAlias = Callable[[int, int, str], None]
 
@@ -44,8 +45,7 @@ def backup(
         if revision_of(connection) is None:
             raise InvalidInput(f"{database} is empty. Check SLGPN_DATA_DIR or SLGPN_DATABASE_URL.")
     migrate(database)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".slgpn-") as folder:
-        draft = Path(folder, "backup")
+    with staged(path) as draft:
         draft.touch(mode=0o600)
         with closing(Database.at(draft)) as target:
             migrate(target)
@@ -53,7 +53,6 @@ def backup(
                 connection.exec_driver_sql("PRAGMA journal_mode = DELETE")
             with database.read() as source, target.write() as destination:
                 counts = _copy(source, destination, report)
-        draft.replace(path)
     return counts
 
 

@@ -16,12 +16,12 @@ import typer
 from slgpn.diagnosis.bundle import Bundle, ModelCard
 from slgpn.diagnosis.packing import SAMPLE_WINDOWS, with_classes
 from slgpn.evaluation.manifest import Entry, read_manifest
+from slgpn.storage import write_whole
 from slgpn.training.backbones.spectral import WEIGHTS, SpectralBackbone
 from slgpn.training.cross_speed import MACHINES, RECIPE, pretrain, simulated_machines
 from slgpn.training.dataset import prepare
 from slgpn.training.episodes import segment_features
 from slgpn.training.export import export_graph
-from slgpn.training.storage import write_whole
 from slgpn.training.trainer import score_classes
 
 SAMPLES_PER_RECORDING = 3

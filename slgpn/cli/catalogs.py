@@ -166,12 +166,12 @@ def export(
     backend: Backend, name: str, out: Annotated[Path, typer.Option(help="A new file.")]
 ) -> None:
     """Write a catalog, with its model and recordings, to one file for another site."""
+    from slgpn.storage import staged
+
     if out.exists():
         raise Conflict(f"{out} exists. Choose another name.")
-    with tempfile.TemporaryDirectory(dir=out.parent, prefix=".slgpn-") as folder:
-        with (draft := Path(folder, "catalog")).open("wb") as file:
-            backend.catalogs.export(name, file)
-        draft.replace(out)
+    with staged(out) as draft, draft.open("wb") as file:
+        backend.catalogs.export(name, file)
     print_line(f"Wrote {out}.")
 
 

@@ -43,7 +43,7 @@ def evaluate(
     """Measure a model on your own labelled recordings, and write a report."""
     from slgpn.evaluation.manifest import read_manifest
     from slgpn.evaluation.report import evaluation, page
-    from slgpn.training.storage import check_writable, write_whole
+    from slgpn.storage import check_writable, write_whole
 
     if bundle is not None and model is not None:
         raise InvalidInput("Give --bundle or --model, not both.", field="model")

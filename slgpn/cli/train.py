@@ -57,7 +57,7 @@ def train(
     from slgpn.diagnosis.bundle import ModelCard
     from slgpn.evaluation.manifest import read_manifest
     from slgpn.records.names import check_name
-    from slgpn.training.storage import check_writable, write_whole
+    from slgpn.storage import check_writable, write_whole
 
     card = ModelCard(check_name(name or out.stem, "name"), backbone, description, credit)
     if ":" in card.name:

@@ -13,9 +13,9 @@ from slgpn import __version__
 from slgpn.errors import InvalidInput
 from slgpn.evaluation.manifest import Entry
 from slgpn.signals.arrays import Indices
+from slgpn.storage import check_writable, write_whole
 from slgpn.training.loop import Report
 from slgpn.training.papers.trials import Learner, SpectralBaseline, Trial
-from slgpn.training.storage import check_writable, write_whole
 
 Cell: TypeAlias = Callable[[Sequence[Entry], int], Trial]
 Predictor: TypeAlias = Callable[[Trial, int, torch.device], Indices]
