@@ -18,6 +18,7 @@ from slgpn.signals.files.channels import check_points
 BLOCK_CHARS = 2**18
 SECONDS_A_DAY = 86_400
 MAX_EMPTY_ROWS = 5
+MAX_SUMMARY_ROWS = 8
 _COMMENTS, _ENDINGS = ("# ", "% "), ("```", "\x1a")
 _MINUTE = re.compile(r"\s*(?:[\d./-]{8,10}[T ] ?)?(\d\d?):(\d\d):")
 # Swapped, not replaced: beside decimal commas, a point marks thousands and must not parse.
@@ -94,16 +95,17 @@ class Body:
 
         A further column is a time axis, which shows whether the samples are continuous.
         """
-        pause = 0.0
+        pauses = _Pauses()
         blocks, count, ended = [np.empty((0, len(columns)))], 0, None
         for first_line, lines in self._blocks():
             block = None if ended else self._parse_quickly(lines, columns)
             if block is None:
                 block, ended = self._parse_by_cell(lines, columns, first_line, ended)
             check_points(count := count + len(block), max_points)
-            if len(columns) == 1 and (pause or len(block) < len(lines)):
-                pause = _check_pauses(lines, first_line, pause)
+            if len(columns) == 1:
+                pauses.follow(lines, first_line, all_samples=len(block) == len(lines))
             blocks.append(block)
+        pauses.check_end()
         values = [np.concatenate([block[:, i] for block in blocks]) for i in range(len(columns))]
         return [
             np.unwrap(value, period=SECONDS_A_DAY) if column in self.clocks else value
@@ -177,22 +179,47 @@ class Body:
         return value
 
 
-def _check_pauses(lines: Sequence[str], first_line: int, pause: float) -> float:
-    """Refuse to join samples across a `pause`: the rows since the last, or inf after a comment."""
-    for line, text in enumerate(lines, start=first_line):
-        if text.startswith(_COMMENTS):
-            pause = math.inf
-        elif not text.strip(' \t,;|"') or text.startswith(_ENDINGS):
-            pause += 1
-        elif pause > MAX_EMPTY_ROWS:
-            cause = "a comment" if pause == math.inf else f"{pause:,.0f} empty rows"
+@dataclass
+class _Pauses:
+    """The empty rows and comments among samples that have no time axis."""
+
+    current: float = 0
+    """The rows since the last sample, or inf after a comment."""
+    longest: float = 0
+    rows: int = 0
+    rows_above_longest: int = 0
+    line_below_longest: int = 0
+
+    def follow(self, lines: Sequence[str], first_line: int, *, all_samples: bool) -> None:
+        """Refuse to join samples across a long pause."""
+        if all_samples and not self.current:
+            self.rows += len(lines)
+            return
+        for line, text in enumerate(lines, start=first_line):
+            if text.startswith(_COMMENTS):
+                self.current = math.inf
+            elif not text.strip(' \t,;|"') or text.startswith(_ENDINGS):
+                self.current += 1
+            elif (pause := self.current) > MAX_EMPTY_ROWS:
+                cause = "a comment" if pause == math.inf else f"{pause:,.0f} empty rows"
+                raise UnreadableFile(
+                    f"The samples start again at line {line:,}, after {cause}: a gap or another "
+                    "recording. Export one continuous stretch, with nothing among its samples."
+                )
+            else:
+                if pause > self.longest:
+                    self.longest, self.line_below_longest = pause, line
+                    self.rows_above_longest = self.rows
+                self.current = 0
+                self.rows += 1
+
+    def check_end(self) -> None:
+        """Refuse a few last values that stand further apart than any samples above them."""
+        if self.rows - self.rows_above_longest <= MAX_SUMMARY_ROWS < self.rows_above_longest:
             raise UnreadableFile(
-                f"The samples start again at line {line:,}, after {cause}: a gap or another "
-                "recording. Export one continuous stretch, with nothing among its samples."
+                f"Line {self.line_below_longest:,} stands apart at the end, like a mean or a "
+                "total. Remove the summary or, if it is a sample, the empty rows above it."
             )
-        else:
-            pause = 0
-    return pause
 
 
 def _clock_or_nan(cell: str) -> float:

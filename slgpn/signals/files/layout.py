@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from slgpn.errors import UnreadableFile
 from slgpn.signals.files import names
 from slgpn.signals.files.columns import Dialect, clock_seconds, is_blank, open_text
@@ -12,6 +14,8 @@ from slgpn.signals.files.columns import Dialect, clock_seconds, is_blank, open_t
 PREVIEW_CHARS = 2**18
 PREVIEW_LINES = 400
 MAX_COLUMNS = 256
+# The most significant digits among many floats, each written in full.
+FLOAT32_DIGITS, FLOAT64_DIGITS = (8, 9), 17
 NUMBER, CLOCK, TEXT, EMPTY = "n", "c", "t", " "
 # Any character that a number never holds will do to keep a line in one piece.
 ONE_COLUMN = ";"
@@ -19,6 +23,7 @@ ONE_COLUMN = ";"
 _DAMAGED = re.compile(
     r"|#N/A|#[A-Z/0]+[!?]|(?i:n/?a|null|none)|([a-z]+\.? )?[^\w#%]?\d+[.,]\d+ ?\D{0,5}"
 )
+_DECIMAL = re.compile(r"[+-]?\d+([.,]\d+)?(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
 _COMMA_NUMBER = re.compile(r"[+\-\N{MINUS SIGN}]?[\d.]*,\d+(e[+-]?\d+)?", re.IGNORECASE)
 
@@ -58,6 +63,8 @@ def detect(data: bytes) -> Layout:
         )
     start = _first_row(lines, kinds, dialect)
     titles, units = _header(lines[:start], kinds, dialect)
+    if not titles and _is_numbering(head, start, dialect):
+        start += 1
     body = [row for row in map(dialect.split, lines[start:]) if any(row)]
     _check_thousands(body)
     # A column may end early, or hold a remark now and then.
@@ -123,6 +130,39 @@ def _first_row(lines: Sequence[str], kinds: str, dialect: Dialect) -> int:
             break
         start = index
     return start
+
+
+def _is_numbering(head: str, start: int, dialect: Dialect) -> bool:
+    """Whether line `start` is pandas' titles `0,1,...`, and not samples of those values."""
+    first, *below = head.split("\n")[start:]
+    cells = dialect.split(first)
+    titles = [cell for cell in cells if cell]
+    if titles != [*map(str, range(len(titles)))]:
+        return False
+    rows = [row for row in map(dialect.split, below[:-1]) if len(row) == len(cells)]
+    return any(
+        _marks_whole_numbers(
+            [cell.replace(",", ".") for cell in column if _DECIMAL.fullmatch(cell)]
+        )
+        for column in zip(*rows, strict=True)
+    )
+
+
+def _marks_whole_numbers(cells: Sequence[str]) -> bool:
+    """Whether the writer of `cells` would have given a sample of 0 as `0.0`, unlike `%g`."""
+    mantissas = [cell.lstrip("+-").lower().partition("e")[0] for cell in cells]
+    if not cells or any(cell.lstrip("+-").isdecimal() for cell in cells):
+        return False
+    if any("." in mantissa and mantissa.endswith("0") for mantissa in mantissas):
+        return True
+    # Python writes the fewest digits that pin a float down. A fixed precision has more, or fewer.
+    digits = max(len(mantissa.replace(".", "").lstrip("0")) for mantissa in mantissas)
+    if digits == FLOAT64_DIGITS:
+        return all(repr(float(cell)) == cell for cell in cells)
+    with np.errstate(over="ignore"):
+        return digits in FLOAT32_DIGITS and all(
+            float(str(np.float32(cell))) == float(cell) for cell in cells
+        )
 
 
 def _could_be_samples(row: list[str], kinds: str, dialect: Dialect) -> bool:

@@ -134,6 +134,10 @@ def test_a_damaged_cell_is_located_and_not_echoed(row, cell, timed):
         (f"# channel 1\n{COLUMN}# channel 2\n{COLUMN}", "line 63, after a comment"),
         (COLUMN + "\n" * 300 + COLUMN, "line 361, after 300 empty rows"),
         (COLUMN + "\n" * 600_000 + COLUMN, "after 600,000 empty rows"),
+        (COLUMN + "\n0.0712\n", "Line 62 stands apart"),
+        (COLUMN + "\n\n0.0712\n\n0.98\n\n", "Line 63 stands apart"),
+        (COLUMN.replace("\n", "\n\n") + "\n0.0712", "Line 122 stands apart"),
+        (COLUMN * 1000 + "\n0.0712\n", "Line 60,002 stands apart"),
         ("12000\n4096\n" + COLUMN, "Value 1 is a whole number"),
         ("60\n" + "".join(f"{v * 99}\n" for v in VALUES), "Value 1 is a whole number"),
         ("x,0.5\ny,0.25\n" * 30, "Column 1 labels the rows"),
@@ -187,6 +191,47 @@ def test_a_remark_that_changes_is_not_a_label_of_channels():
 
 def test_a_whole_first_sample_is_kept():
     assert read(("1\n" + COLUMN).encode(), sample_rate=1000).samples[0] == 1
+
+
+NOISE = np.random.default_rng(1).normal(size=500)
+
+
+@pytest.mark.parametrize("titles", ["0", "0,1"])
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [str(value) for value in NOISE],
+        [str(value) for value in NOISE.astype(np.float32)],
+        [str(value) for value in NOISE.round(2)],
+        [f"{value:.6f}" for value in NOISE],
+        [f"{value:.3e}" for value in NOISE],
+    ],
+    ids=["float64", "float32", "rounded", "fixed", "exponent"],
+)
+def test_the_numbers_that_pandas_gives_as_titles_are_no_samples(titles, cells):
+    rows = [",".join([cell] * len(titles.split(","))) for cell in cells]
+    recording = read("\r\n".join([titles, *rows, ""]).encode(), channel="1", sample_rate=1000)
+    np.testing.assert_array_equal(recording.samples, np.array(cells, float).astype(np.float32))
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize(
+    "style", ["{}", "{:.0f}", "{:.6f}", *(f"{{:.{n}g}}" for n in range(6, 19))]
+)
+def test_a_first_sample_of_zero_is_kept(style, dtype):
+    values = np.r_[0, NOISE].astype(dtype).tolist()
+    text = "".join(style.format(value) + "\n" for value in values)
+    assert len(read(text.encode(), sample_rate=1000).samples) == len(values)
+
+
+def test_the_title_of_pandas_is_found_beside_an_empty_column():
+    text = "".join(f"{value},\n" for value in [0, *NOISE])
+    assert len(read(text.encode(), sample_rate=1000).samples) == len(NOISE)
+
+
+def test_a_zero_below_a_title_is_a_sample():
+    text = "accel\n0\n" + "".join(f"{value}\n" for value in NOISE)
+    assert read(text.encode(), sample_rate=1000).samples[0] == 0
 
 
 def test_times_since_1970_give_the_rate():
