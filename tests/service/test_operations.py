@@ -20,7 +20,7 @@ without_cuda = pytest.mark.skipif(
 def test_health_names_the_model_the_device_and_the_database(server):
     health = server.http.get("/health").json()
     assert (health["status"], health["model"], health["database"]) == ("ok", "base:1", "ok")
-    assert any(f"on {health['device']}" in line["message"] for line in eventually(server.logs))
+    eventually(lambda: any(f"on {health['device']}" in line["message"] for line in server.logs()))
 
 
 @without_cuda
