@@ -1,5 +1,6 @@
 """The catalogs in memory, kept in step with the database, and the transaction that changes one."""
 
+import logging
 import secrets
 import threading
 from collections.abc import Iterator
@@ -7,18 +8,23 @@ from contextlib import contextmanager
 from typing import Any
 
 from sqlalchemy import Connection, Row, insert, select, update
+from sqlalchemy.exc import DBAPIError
 
 from slgpn.diagnosis.bundle import shipped_bundle
 from slgpn.diagnosis.catalog import Catalog
 from slgpn.diagnosis.model import Model
 from slgpn.diagnosis.session import Device
-from slgpn.errors import NotFound
+from slgpn.errors import CatalogFailure, NotFound, SlgpnError
 from slgpn.records.names import check_name, check_text
 from slgpn.registry.database import Database
 from slgpn.registry.loading import Stored, load, row_of
 from slgpn.registry.model_store import ModelStore, add_model, find_bundle
 from slgpn.registry.saving import save_difference
 from slgpn.registry.tables import catalogs, now, revisions
+
+MAX_CAUSE_CHARS = 500
+
+log = logging.getLogger(__name__)
 
 
 def missing_catalog(name: str) -> NotFound:
@@ -95,6 +101,8 @@ class Store:
         self.models = ModelStore(device)
         self.cached: dict[str, Stored] = {}
         """The latest known revision of each catalog, fitted. Replaced whole, never edited."""
+        self.failures: dict[str, str] = {}
+        """By name, why the last refresh left a catalog out."""
         self._publishing = threading.Lock()
 
     def base_model(self) -> Model:
@@ -113,8 +121,9 @@ class Store:
             head = head_of(connection, name)
             if head is None or head.removed:
                 return None
-            stored = load(connection, self.models, head, known=self.cached.get(name))
-        self._publish(stored)
+            stored = self._load(connection, head, self.cached.get(name))
+        with _blamed_on(name):
+            self._publish(stored)
         return stored
 
     def get(self, name: str) -> Stored:
@@ -123,15 +132,30 @@ class Store:
         return stored
 
     def refresh(self) -> list[Stored]:
-        """Bring every catalog in memory up to date."""
+        """Bring every catalog in memory up to date.
+
+        One that does not load is left out: its last revision may hold a label since corrected.
+        """
         before = self.cached
+        loaded: list[Stored] = []
+        fresh: dict[str, Stored] = {}
+        failures: dict[str, str] = {}
         with self.database.read() as connection:
-            heads = connection.execute(select(catalogs).where(~catalogs.c.removed)).all()
-            fresh = {
-                h.name: load(connection, self.models, h, known=before.get(h.name)) for h in heads
-            }
-        for stored in fresh.values():
-            _ = stored.catalog.classifier
+            for head in connection.execute(select(catalogs).where(~catalogs.c.removed)).all():
+                try:
+                    loaded.append(self._load(connection, head, before.get(head.name)))
+                except CatalogFailure as error:
+                    failures[head.name] = str(error)
+        for stored in loaded:
+            try:
+                with _blamed_on(name := stored.catalog.name):
+                    _ = stored.catalog.classifier
+                fresh[name] = stored
+            except CatalogFailure as error:
+                failures[name] = str(error)
+        for name, message in failures.items():
+            if self.failures.get(name) != message:
+                log.error("%s", message)
         with self._publishing:
             if self.cached is not before:
                 # What a writer did meanwhile may be newer than this snapshot.
@@ -139,7 +163,7 @@ class Store:
                     if before.get(name) is not stored and not _supersedes(fresh.get(name), stored):
                         fresh[name] = stored
                 fresh = {n: s for n, s in fresh.items() if n in self.cached or n not in before}
-            self.cached = fresh
+            self.cached, self.failures = fresh, failures
         return sorted(fresh.values(), key=lambda stored: stored.catalog.name)
 
     @contextmanager
@@ -154,7 +178,7 @@ class Store:
             head = head_of(connection, name)
             absent = head is None or head.removed
             if head is not None and (not absent or create_on or removed_too):
-                base = load(connection, self.models, head, known=self.cached.get(name))
+                base = self._load(connection, head, self.cached.get(name))
             elif create_on:
                 blank = {"description": "", "revision": 0, "last_code": 0, "removed": False}
                 added = insert(catalogs).values(name=name, **blank).returning(catalogs.c.id)
@@ -178,11 +202,36 @@ class Store:
         if not draft.removed:
             self._publish(draft.stored)
 
+    def require_a_catalog(self) -> None:
+        """Raises if there are catalogs and none loads, as on a device that does not work."""
+        if self.failures and not self.cached:
+            raise CatalogFailure(self.failures[min(self.failures)])
+
+    def _load(self, connection: Connection, head: Row[Any], known: Stored | None) -> Stored:
+        with _blamed_on(head.name):
+            return load(connection, self.models, head, known=known)
+
     def _publish(self, stored: Stored) -> None:
         _ = stored.catalog.classifier
         with self._publishing:
             if not _supersedes(self.cached.get(stored.catalog.name), stored):
                 self.cached = self.cached | {stored.catalog.name: stored}
+
+
+@contextmanager
+def _blamed_on(name: str) -> Iterator[None]:
+    """Whatever goes wrong, other than in the database itself, is this one catalog's failure."""
+    try:
+        yield
+    except DBAPIError:
+        raise
+    except Exception as error:
+        cause = str(error)[:MAX_CAUSE_CHARS]
+        if not isinstance(error, SlgpnError):
+            cause = f"{type(error).__name__}: {cause.rstrip('.')}."
+        raise CatalogFailure(
+            f"The catalog {name!r} does not load. {cause} If its data is damaged, restore a backup."
+        ) from error
 
 
 def _supersedes(one: Stored | None, other: Stored) -> bool:

@@ -3,7 +3,7 @@
 from fastapi import Request
 
 from slgpn.api.uploads import UploadFields
-from slgpn.errors import Conflict, InvalidInput, NotFound, SlgpnError, TooLarge
+from slgpn.errors import CatalogFailure, Conflict, InvalidInput, NotFound, SlgpnError, TooLarge
 from slgpn.records.assets import Sensor
 from slgpn.records.submission import Submission
 from slgpn.registry import routing
@@ -33,7 +33,7 @@ async def take(request: Request, schema: type[F], site: Site, lane: Lane) -> Upl
         except _Outdated:
             site.mirror.require_database()
             raise
-        except (Conflict, NotFound):
+        except (CatalogFailure, Conflict, NotFound):
             pass  # Whether that is an error, and whose, depends on the route.
     return upload
 

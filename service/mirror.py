@@ -13,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from slgpn.diagnosis.catalog import Catalog
-from slgpn.errors import SlgpnError, Unavailable
+from slgpn.errors import CatalogFailure, SlgpnError, Unavailable
 from slgpn.records.access import Caller
 from slgpn.records.assets import Sensor, State
 from slgpn.registry.assets import missing_asset
@@ -25,6 +25,8 @@ from slgpn.service.metrics import SHARED_FOLDER
 POLL_INTERVAL_S = 0.2
 CATCH_UP_TIMEOUT_S = 5.0
 SILENCE_IS_DOWN_S = 3.0
+RELOAD_INTERVAL_S = 10.0
+"""For a catalog that did not load. The cause may pass with no write, as a full GPU does."""
 BELL_FILE, BELL_BYTES = "bell", 8
 
 log = logging.getLogger(__name__)
@@ -39,12 +41,14 @@ class Mirror:
         self.callers: dict[str, Caller] | None = {}
         self._tokens: dict[str, str] = {}
         self._failed = False
+        self._reload_at = 0.0
         self._asked_at: float | None = None
         self._waiting: list[asyncio.Future[None]] = []
         self._wake = asyncio.Event()
         self._bell = _open_bell()
         self._heard = self._bell[:]
         self._poll()
+        registry.store.require_a_catalog()
 
     @property
     def database_down(self) -> bool:
@@ -60,8 +64,10 @@ class Mirror:
             )
 
     def stored(self, name: str) -> Stored:
-        if (stored := self._registry.store.cached.get(name)) is None:
-            raise missing_catalog(name)
+        store = self._registry.store
+        if (stored := store.cached.get(name)) is None:
+            failure = store.failures.get(name)
+            raise CatalogFailure(failure) if failure else missing_catalog(name)
         return stored
 
     def catalog(self, name: str) -> Catalog:
@@ -123,8 +129,10 @@ class Mirror:
         changed = {topic for topic, token in tokens.items() if self._tokens.get(topic) != token}
         if "keys" in changed:
             self.callers = self._registry.keys.callers()
-        if "catalogs" in changed:
-            self._registry.store.refresh()
+        store = self._registry.store
+        if "catalogs" in changed or (store.failures and time.monotonic() > self._reload_at):
+            store.refresh()
+            self._reload_at = time.monotonic() + RELOAD_INTERVAL_S
         if "assets" in changed:
             self.sensors = {asset.name: asset for asset in self._registry.assets.all()}
         if changed & {"assets", "states"}:

@@ -57,7 +57,8 @@ def serve(settings: Settings) -> None:
     if settings.workers == 1:
         uvicorn.run(_application(registry), **options)
         return
-    registry.store.refresh()  # A model or device that does not work stops the start here, once.
+    registry.store.refresh()
+    registry.store.require_a_catalog()  # A device that does not work stops the start here, once.
     registry.close()
     with tempfile.TemporaryDirectory(prefix="slgpn-") as folder:
         os.environ.update(settings.as_variables(), **{SHARED_FOLDER: folder})

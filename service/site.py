@@ -40,7 +40,8 @@ class Site:
         self.changes = Lane("change", HEAVY_THREADS, wait)
         self.diagnoses = Batcher(self.diagnose)
         self.readings = Batcher(registry.readings.store_all, Lane("readings", 1, wait))
-        self._spare = None if registry.store.cached else registry.store.base_model()
+        first = next(iter(registry.store.cached.values()), None)
+        self._spare = first.catalog.model if first else registry.store.base_model()
 
     def diagnose(self, queries: Sequence[routing.Query]) -> list[Diagnosis]:
         answers = routing.diagnose(queries)
@@ -50,7 +51,8 @@ class Site:
     def health(self) -> Health:
         models = self._models()
         failure = next((model.session.failure for model in models if model.session.failure), None)
-        down, full = self.mirror.database_down, self.registry.store.database.full
+        store = self.registry.store
+        down, full = self.mirror.database_down, store.database.full
         trouble = (
             "The database does not answer. Diagnoses go on from the last known revision."
             if down
@@ -58,13 +60,16 @@ class Site:
             if full
             else None
         )
+        unloaded = _summary(store.failures)
+        detail = " ".join(filter(None, (failure, trouble, unloaded))) or None
+        useless = failure or (unloaded and not store.cached)
         return Health(
-            status="down" if failure else "degraded" if trouble else "ok",
+            status="down" if useless else "degraded" if detail else "ok",
             model=models[0].id,
             device=models[0].session.device,
             database="down" if down else "full" if full else "ok",
             version=__version__,
-            detail=failure or trouble,
+            detail=detail,
         )
 
     @asynccontextmanager
@@ -91,7 +96,6 @@ class Site:
         names = sorted(cached, key=lambda name: name != routing.DEFAULT_CATALOG)
         models = list(dict.fromkeys(cached[name].catalog.model for name in names))
         self._spare = models[0] if models else self._spare
-        assert self._spare is not None
         return models or [self._spare]
 
     async def _watch(self) -> None:
@@ -113,3 +117,10 @@ class Site:
                 if count := await asyncio.to_thread(self.registry.history.expire):
                     log.info("Deleted %d readings that were past their retention.", count)
             await asyncio.sleep(min(EXPIRY_INTERVAL_S, self.settings.retention_days * 8640))
+
+
+def _summary(failures: dict[str, str]) -> str | None:
+    if not failures:
+        return None
+    first, count = failures[min(failures)], len(failures)
+    return first if count == 1 else f"{first} In all, {count} catalogs do not load: see the log."

@@ -13,6 +13,7 @@ SlgpnError
 ├── UnsupportedMedia      415
 ├── Unavailable           503
 │   ├── Overloaded
+│   ├── CatalogFailure
 │   └── DeviceFailure
 ├── StorageFull           507
 └── SetupError
@@ -80,6 +81,10 @@ class Unavailable(SlgpnError):
 
 class Overloaded(Unavailable):
     code = "overloaded"
+
+
+class CatalogFailure(Unavailable):
+    code = "catalog_failure"
 
 
 class DeviceFailure(Unavailable):
