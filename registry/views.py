@@ -93,7 +93,7 @@ def _compare(recording: Recording, catalog: Catalog, label: str) -> Comparison |
     if (levels := model.spectrum(rows)) is None:
         return None
     typical, low, high = map(_short, np.quantile(levels[1:], [0.5, 0.05, 0.95], axis=0))
-    hz = _short(model.band_frequencies(rows, rate))
+    hz = _short(model.band_frequencies(rate))
     return Comparison(label, len(rows) - 1, hz, _short(levels[0]), typical, low, high)
 
 

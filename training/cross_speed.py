@@ -4,7 +4,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from slgpn.diagnosis.spread import tilt_covariance
+from slgpn.diagnosis.axis import tilt_covariance
 from slgpn.training.backbones.spectral import UNIT, SpectralBackbone
 from slgpn.training.devices import repeatable
 from slgpn.training.episodes import Episode
@@ -35,7 +35,7 @@ class CrossSpeed(SlGpn):
 
     def __init__(self, backbone: SpectralBackbone, recipe: Recipe) -> None:
         super().__init__(backbone, recipe, recipe.n_way)
-        covariance = np.eye(backbone.dim) + TILT_DISCOUNT * tilt_covariance(backbone.dim)
+        covariance = np.eye(backbone.dim) + TILT_DISCOUNT * tilt_covariance(backbone.axis)
         values, vectors = np.linalg.eigh(covariance)
         root = vectors / np.sqrt(values) @ vectors.T
         self.register_buffer("_untilt", torch.tensor(root / UNIT, dtype=torch.float32))

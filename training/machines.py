@@ -50,11 +50,11 @@ def simulated_spectra(seed: int, front_end: FrontEnd) -> Spectra:
                 seed=number + round(rpm) * BEARINGS,
             )
             signals.append(recording.samples)
-        echoes.append(_echo(speeds / machine.rpm, front_end.width, rng) * (defect is not None))
+        echoes.append(_echo(speeds / machine.rpm, front_end.bands, rng) * (defect is not None))
     stack, shape = np.array(signals), (BEARINGS, 2, -1, front_end.width)
-    colour = np.array(echoes, np.float32).reshape(shape)
+    colour = np.pad(np.array(echoes, np.float32), [(0, 0), (0, 0), (0, front_end.floor_bands)])
     whole, windows = (
-        segment_features(part, front_end).numpy().reshape(shape) + colour
+        segment_features(part, front_end).numpy().reshape(shape) + colour[:, :, None]
         for part in (stack, stack.reshape(-1, front_end.window))
     )
     return Spectra(whole[:, :, 0], windows)

@@ -47,10 +47,14 @@ class Calibration:
     """What turns 1 / precision into the variance, in those units, that a new speed brings."""
     is_spectrum: bool = False
     """Whether the embedding is a log spectrum, whose level and tilt say little of the class."""
+    floor_bands: int = 0
+    """So many of its last dimensions are that spectrum's floor."""
 
     def __post_init__(self) -> None:
         if not (0 < self.unit < math.inf and 0 < self.drift < math.inf):
             raise ValueError("A calibration's scales are finite and above 0.")
+        if not isinstance(self.floor_bands, int) or self.floor_bands < 0:
+            raise ValueError("A floor has a whole number of bands.")
 
 
 @dataclass(frozen=True)

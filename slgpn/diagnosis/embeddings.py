@@ -28,7 +28,8 @@ class Embeddings:
     coverage: Floats
     """The share of the spectrum's bands, from the lowest up, that resampling left as they were."""
     kurtosis: Floats
-    """3 for noise, and more with impacts, which a mean spectrum hardly shows."""
+    """3 for noise, and more with impacts, which a mean spectrum hardly shows. Stray knocks are
+    left out: see `slgpn.diagnosis.impacts`."""
 
     def __len__(self) -> int:
         return len(self.vectors)

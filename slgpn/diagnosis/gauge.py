@@ -10,23 +10,12 @@ from slgpn.diagnosis.layout import Layout
 from slgpn.diagnosis.modes import Points
 from slgpn.diagnosis.ranking import PurifiedRanking, Ranking
 from slgpn.diagnosis.spread import HALF_DRIFT_GAP, drift_share
+from slgpn.diagnosis.tolerance import BROAD, FINE, Likeness, Reach
 from slgpn.signals.arrays import Doubles, Floats, Indices
 
-WINDOW_TOLERANCE, SAMPLE_TOLERANCE, DRIFT_TOLERANCE = 1.85, 2.8, 2.5
-"""A mode accepts these multiples of the squared distances that are expected. Long recordings get
-more than windows, since a machine's slow moods, which are what is left in them, have long tails."""
-ROOM_SHARE, MAX_ROOM = 0.5, 2.5
-"""Where classes lie far apart, it accepts half the squared distance of the closest two, up to
-this further multiple of what is expected of long recordings."""
-NOISE_MARGIN, CONTRAST_SHARE = 1.1, 0.5
-"""Whatever the speed, it accepts no more than this multiple of the noise plus this share of the
-squared distance to a flat spectrum. A tone and most other machines lie beyond that."""
-FEATURE_SHARE, FEATURE_ERRORS = 0.45, 5.0
-"""A query must show this share of a mode's peaks and troughs, if they stand so many standard
-errors clear of the noise."""
 CONFLICT_NOVELTY = 3.0
 """The factor on the novelty where the evidence names another part than the mode's."""
-EVEN_NOVELTY, EVEN_NOVELTY_PER_DRIFT = 1.1, 0.8
+EVEN_NOVELTY, EVEN_PER_DRIFT, EVEN_PER_GAP, MAX_EVEN_NOVELTY = 1.1, 0.4, 2.5, 2.4
 """At another speed, a query that is refused is still likely to be of the nearest class."""
 
 UNSTATED_GAP, UNSTATED_RANKING_GAP = 0.0015, 0.02
@@ -65,22 +54,24 @@ class Gauge:
         stated = ~np.isnan(self.gaps)
         gaps = np.where(stated, self.gaps, UNSTATED_GAP)[layout.owner]
         assumed = np.where(stated, self.gaps, UNSTATED_RANKING_GAP * noise**0.5)
-        view = layout.view(noise, float(np.median(assumed)), coverage)
-        self._layout, self._whitening, self._centres = layout, view.metric.whitening, view.centres
-        self._contrasts = np.vecdot(view.centres, view.centres)
-
-        window, sample = layout.noise_variances(view.metric, noise)
-        noisy, drifting = window + sample, layout.drift_variance(view.metric, gaps)
-        tolerance = WINDOW_TOLERANCE + (SAMPLE_TOLERANCE - WINDOW_TOLERANCE) * (sample / noisy) ** 2
-        limits = tolerance * noisy + DRIFT_TOLERANCE * drifting
-        self._limits = np.clip(ROOM_SHARE * view.separation, limits, limits + MAX_ROOM * sample)
-        self._margins = NOISE_MARGIN * noisy if layout.is_spectrum else self._limits
-        self.even_novelty = EVEN_NOVELTY + EVEN_NOVELTY_PER_DRIFT * np.array(drift_share(assumed))
+        gap = float(np.median(assumed))
+        view = layout.view(noise, gap, coverage)
+        self._layout, self._fine = layout, Reach(layout, view, noise, gaps, FINE)
+        self._further: list[Reach | Likeness] = []
+        if layout.axis.is_spectrum:
+            broad = layout.view(noise, gap, coverage, broad=True)
+            self._further = [
+                Reach(layout, broad, noise, gaps, BROAD),
+                Likeness(layout, noise, gaps, coverage),
+            ]
+        even = EVEN_NOVELTY + EVEN_PER_DRIFT * drift_share(assumed) + EVEN_PER_GAP * assumed
+        self.even_novelty = np.minimum(even, MAX_EVEN_NOVELTY)
         """For each class, the novelty at which a query is as likely to be of no class."""
-        self._features, self._marks = _feature_test(layout, noise, coverage)
         modes = layout.modes
         self._impacts = ImpactLimit(modes.top_kurtosis, layout.healthy, noise + modes.noise, gaps)
 
+        noisy = layout.noise_variance(view.metric, noise)
+        drifting = layout.drift_variance(view.metric, gaps)
         expected = noisy + drifting
         drifted = np.average(drifting / expected, weights=layout.share)
         sharpness = NOISE_SHARPNESS + (DRIFT_SHARPNESS - NOISE_SHARPNESS) * float(drifted)
@@ -94,15 +85,13 @@ class Gauge:
 
     def read(self, vectors: Floats, kurtosis: Floats, located: Indices | None) -> Reading:
         """`located` may be None where no query was analysed."""
-        layout, exact = self._layout, vectors.astype(np.float64)
-        whitened = exact @ self._whitening
-        contrasts = np.vecdot(whitened, whitened)[:, None]
-        distances = np.abs(contrasts + self._contrasts - 2 * (whitened @ self._centres.T))
-        caps = self._margins + CONTRAST_SHARE * np.maximum(contrasts, self._contrasts)
+        layout, whitened = self._layout, self._fine.whiten(vectors)
+        distances = self._fine.distances(whitened)
         # Only labelled samples decide what is known, so `refine` cannot teach a new fault.
-        novelty = distances / np.minimum(self._limits, caps)
+        novelty = distances / self._fine.limits
+        for test in self._further:
+            np.maximum(novelty, test.novelty(vectors), out=novelty)
         novelty = np.sqrt(novelty * novelty + self._impacts.squared_excess(kurtosis[:, None]))
-        np.maximum(novelty, self._marks - exact @ self._features, out=novelty)
         odds = None if located is None else layout.modes.agreement.T[located]
         if odds is not None:
             novelty[odds <= CONFLICT] *= CONFLICT_NOVELTY
@@ -123,18 +112,4 @@ class Gauge:
         vectors = unlabelled.vectors[near]
         reading = self.read(vectors, unlabelled.kurtosis[near], unlabelled.located[near])
         limits = np.where(np.isnan(self.gaps), UNSTATED_PURIFY_NOVELTY, 1)[reading.nearest]
-        return np.asarray(vectors[reading.novelty <= limits] @ self._whitening)
-
-
-def _feature_test(layout: Layout, noise: float, coverage: float) -> tuple[Doubles, Doubles]:
-    """Weights (dim, modes) and marks: a query that falls over 1 short of a mark is featureless.
-
-    A single window is so noisy that plain noise lies within reach of a smooth class. Along the
-    one direction of the class's own peaks and troughs, the two are still far apart.
-    """
-    metric, centres, _ = layout.view(noise, 1.0, coverage)
-    noisy, lengths = layout.noise_variance(metric, noise), np.vecdot(centres, centres)
-    contrast = np.maximum(lengths - noisy * layout.modes.noise / (noise + layout.modes.noise), 0)
-    error = np.sqrt(lengths * noisy / centres.shape[1]) + np.finfo(np.float32).tiny
-    scale = layout.is_spectrum / np.maximum((1 - FEATURE_SHARE) * contrast, FEATURE_ERRORS * error)
-    return metric.whitening @ centres.T * scale, contrast * scale
+        return self._fine.whiten(vectors[reading.novelty <= limits])

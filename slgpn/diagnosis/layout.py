@@ -6,27 +6,32 @@ from typing import NamedTuple
 
 import numpy as np
 
+from slgpn.diagnosis.axis import Axis
 from slgpn.diagnosis.bundle import Calibration
 from slgpn.diagnosis.modes import SHORT_NOISE, Modes, Summary
-from slgpn.diagnosis.spread import Metric, Spread, drift_share, pairwise, tilt_share
-from slgpn.signals.arrays import Doubles, Indices, Mask
+from slgpn.diagnosis.spread import Metric, Shares, Spread, drift_share, pairwise, tilt_share
+from slgpn.signals.arrays import Doubles, Floats, Indices, Mask
 
-MIN_NOISE_SHARE = 0.3
-"""A query is never held to less than this share of the noise of a mode's members: short samples
-cannot show what stays the same over a long time."""
+LENGTH_SHARE = 0.3
+"""A query that is longer than a mode's members differs from their mean by this share of their
+noise, however many they are: short samples cannot show what is rare and loud."""
 GRID_STEPS = 2
 """Metrics are worked out at this many lengths an octave, and as many speed gaps."""
 MAX_GAP = 2.0
-MAX_VIEWS = 32
+FAR_GAP = 1.0
+MAX_VIEWS = 64
 ALL = slice(None)
 
 
 class View(NamedTuple):
     metric: Metric
+    whitening: Floats
+    """The metric's, in the type that is twice as fast."""
     centres: Doubles
     """The modes' centres, whitened."""
-    separation: float
-    """The least squared distance between two classes' largest modes. Infinite with one class."""
+    separation: Doubles
+    """The squared distance from each class's largest mode to the nearest other class's. Infinite
+    with one class."""
 
 
 class Layout:
@@ -34,8 +39,9 @@ class Layout:
         self, summaries: Sequence[Summary], priors: Doubles, healthy: Mask, calibration: Calibration
     ) -> None:
         """`priors` are the classes' log odds before a query is seen."""
-        self.summaries, self.priors, self.is_spectrum = summaries, priors, calibration.is_spectrum
+        self.summaries, self.priors = summaries, priors
         self.modes = modes = Modes.join([summary.modes for summary in summaries])
+        self.axis = Axis.of(modes.centre.shape[1], calibration)
         counts = [len(summary.modes.size) for summary in summaries]
         self.owner = np.repeat(np.arange(len(counts)), counts)
         """Each mode's class."""
@@ -47,45 +53,54 @@ class Layout:
         """The share of its class's samples that each mode holds."""
         self.largest = np.lexsort((-modes.size, self.owner))[self.starts]
         """Each class's largest mode."""
+        self.rows = np.array([summary.windows.rows for summary in summaries])[self.owner]
+        """How many windows have shown how much each mode's class varies."""
         self._spread = Spread(
             [summary.windows for summary in summaries],
             [summary.recordings for summary in summaries],
             np.stack([summary.drift for summary in summaries]),
-            is_spectrum=self.is_spectrum,
+            self.axis,
         )
         self._coverage = min(summary.coverage for summary in summaries)
-        self._views: dict[tuple[float, float, float, int], View] = {}
+        self._views: dict[tuple[Shares, int, bool, bool], View] = {}
 
-    def view(self, noise: float, gap: float, coverage: float = 1.0) -> View:
+    def view(self, noise: float, gap: float, coverage: float = 1.0, *, broad: bool = False) -> View:
         """The modes as a query of that noise, speed gap and coverage should see them."""
-        window, sample = (
-            float(shares @ self.share) / len(self.starts) for shares in self._noise(noise)
-        )
-        return self._view(window, sample, gap, coverage)
+        return self._view(Shares(*self._typical(noise), gap), coverage, broad)
+
+    def far_view(self, noise: float, coverage: float, *, floor: bool) -> View:
+        """What is left of the modes when no change of speed may count."""
+        return self._view(Shares(*self._typical(noise), FAR_GAP), coverage, True, floor)
 
     def unlabelled_view(self, noise: float, gap: float) -> View:
         """Shaped by windows alone. Samples' spread about their modes would hide a wrong label."""
-        return self._view(noise, 0.0, gap, 1.0)
+        return self._view(Shares(noise, 0.0, 0.0, gap), 1.0, False)
 
-    def _view(self, window: float, sample: float, gap: float, coverage: float) -> View:
-        share = min(coverage, self._coverage) if self.is_spectrum else 1
-        bands = max(int(share * self.modes.centre.shape[1]), 1)
-        key = _on_grid(window), _on_grid(sample), _on_grid(min(gap, MAX_GAP)), bands
-        view = self._views.get(key)
+    def _view(self, shares: Shares, coverage: float, broad: bool, floor: bool = True) -> View:
+        bands = self.axis.covered(min(coverage, self._coverage))
+        bands = bands if floor else bands[bands < self.axis.bands]
+        shares = Shares(*map(_on_grid, shares._replace(gap=min(shares.gap, MAX_GAP))))
+        view = self._views.get(key := (shares, len(bands), broad, floor))
         if view is None:
-            metric = self._spread.metric(*key)
+            if broad:
+                metric = self._spread.broad(self._view(shares, coverage, False, floor).metric)
+            else:
+                metric = self._spread.metric(shares, bands)
             centres = self.modes.centre @ metric.whitening
             apart = pairwise(centres[self.largest], centres[self.largest])
             np.fill_diagonal(apart, np.inf)
             if len(self._views) >= MAX_VIEWS:
                 self._views.clear()
-            view = self._views[key] = View(metric, centres, float(apart.min()))
+            view = self._views[key] = View(
+                metric, metric.whitening.astype(np.float32), centres, apart.min(axis=1)
+            )
         return view
 
     def noise_variances(self, metric: Metric, noise: float) -> tuple[Doubles, Doubles]:
         """The squared distances from each mode that window and sample noise give its queries."""
-        window, sample = self._noise(noise)
-        return window * metric.window[self.owner], sample * metric.sample[self.owner]
+        window, sample, length = self._noise(noise)
+        short = window * metric.window[self.owner] + length * metric.length[self.owner]
+        return short, sample * metric.sample[self.owner]
 
     def noise_variance(self, metric: Metric, noise: float) -> Doubles:
         window, sample = self.noise_variances(metric, noise)
@@ -102,16 +117,20 @@ class Layout:
         outside = np.maximum(np.maximum(self.modes.slowest - speed, speed - self.modes.fastest), 0)
         return np.fmin.reduceat(outside, self.starts)
 
-    def _noise(self, noise: float) -> tuple[Doubles, Doubles]:
-        """The shares of window noise and of sample noise between a query and each mode.
+    def _noise(self, noise: float) -> tuple[Doubles, Doubles, Doubles]:
+        """The shares of window noise, sample noise and length between a query and each mode.
 
         A query varies as the mode's members do. What it has beyond that, by being shorter, varies
         as a window does.
         """
-        native = self.modes.native
-        total = np.maximum(noise, MIN_NOISE_SHARE * native) + self.modes.noise
+        native, total = self.modes.native, noise + self.modes.noise
         sample = np.where(native > SHORT_NOISE, 0, np.minimum(total, native + self.modes.noise))
-        return total - sample, sample
+        return total - sample, sample, LENGTH_SHARE * np.maximum(native - noise, 0)
+
+    def _typical(self, noise: float) -> tuple[float, float, float]:
+        """Those shares over all the classes."""
+        window, sample, length = np.array(self._noise(noise)) @ self.share / len(self.starts)
+        return window, sample, length
 
 
 def _on_grid(value: float) -> float:

@@ -8,8 +8,10 @@ from typing import Self
 import numpy as np
 
 from slgpn.diagnosis.agreement import finding_code
+from slgpn.diagnosis.axis import Axis
 from slgpn.diagnosis.bundle import Bundle, shipped_bundle
 from slgpn.diagnosis.embeddings import Embeddings
+from slgpn.diagnosis.impacts import KNOCK_POINTS, MIN_BLOCKS, sustained_kurtosis
 from slgpn.diagnosis.prototypes import gaussian_prototype
 from slgpn.diagnosis.session import Device, Session
 from slgpn.errors import InvalidBundle
@@ -29,6 +31,9 @@ class Model:
         dim = self.session.run(np.zeros((1, bundle.front_end.width), np.float32))[0].shape[1]
         if any(entry.samples[0].embeddings.vectors.shape[1] != dim for entry in bundle.classes):
             raise InvalidBundle("The bundle's classes were not embedded by its graph. Train again.")
+        self.axis = Axis.of(dim, bundle.calibration)
+        if self.axis.bands < 1:
+            raise InvalidBundle("The bundle's calibration does not fit its graph. Train again.")
 
     @classmethod
     def load(cls, path: str | PathLike[str] | None = None, *, device: Device = "cpu") -> Self:
@@ -43,14 +48,15 @@ class Model:
         self,
         signals: Floats,
         analyses: Sequence[Analysis],
+        rate: float,
         *,
         bandwidth: float = 1.0,
         kurtosis: Sequence[float | None] | None = None,
     ) -> Embeddings:
-        """One row for each of the standardised `signals` (n, length), at the catalog's rate.
+        """One row for each of the standardised `signals` (n, length), at the catalog's `rate`.
 
-        They are true up to `bandwidth`, a share of half that rate. Their `kurtosis` is measured
-        here unless it is given.
+        They are true up to `bandwidth`, a share of half that rate. Their plain `kurtosis`, if
+        given, saves measuring those that are too short to leave a knock out.
         """
         front_end = self.bundle.front_end
         inputs = features(signals, front_end)
@@ -64,7 +70,10 @@ class Model:
         points, coverage = signals.shape[1], min(bandwidth / front_end.reach, 1)
         facts = [(points, each.rpm, finding_code(each.evidence), coverage) for each in analyses]
         lengths, rpm, located, covered = np.array(facts, np.float32).T
-        impacts = _kurtosis(signals) if kurtosis is None else np.array(kurtosis, np.float32)
+        if kurtosis is None or points >= MIN_BLOCKS * KNOCK_POINTS:
+            impacts = sustained_kurtosis(signals, rpm, rate)
+        else:
+            impacts = np.array(kurtosis, np.float32)
         return Embeddings(vectors, precisions, lengths, rpm, located, covered, impacts)
 
     def spectrum(self, embeddings: Embeddings) -> Floats | None:
@@ -74,17 +83,12 @@ class Model:
         """
         if not self.bundle.calibration.is_spectrum:
             return None
-        levels = embeddings.vectors * np.float32(DB_PER_NAT / self.bundle.calibration.unit)
+        levels = embeddings.vectors[:, : self.axis.bands] * np.float32(
+            DB_PER_NAT / self.bundle.calibration.unit
+        )
         return np.asarray(levels - levels.mean(axis=1, keepdims=True))
 
-    def band_frequencies(self, embeddings: Embeddings, rate: float) -> Doubles:
+    def band_frequencies(self, rate: float) -> Doubles:
         """The centres in Hz of the bands of `spectrum`, in a catalog that works at `rate`."""
         centres = self.bundle.front_end.band_centres(rate)
-        return np.asarray(centres.reshape(embeddings.vectors.shape[1], -1).mean(axis=1))
-
-
-def _kurtosis(signals: Floats) -> Floats:
-    """Of each row. 0 for a flat one."""
-    squares = np.square(signals - signals.mean(axis=1, keepdims=True))
-    power = np.maximum(squares.mean(axis=1) ** 2, np.finfo(np.float32).tiny)
-    return np.asarray(np.vecdot(squares, squares) / signals.shape[1] / power, np.float32)
+        return np.asarray(centres.reshape(self.axis.bands, -1).mean(axis=1))

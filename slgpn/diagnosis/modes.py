@@ -9,6 +9,7 @@ from typing import Self
 import numpy as np
 
 from slgpn.diagnosis import agreement
+from slgpn.diagnosis.axis import Axis
 from slgpn.diagnosis.bundle import Calibration
 from slgpn.diagnosis.classes import Sample
 from slgpn.diagnosis.embeddings import Embeddings
@@ -108,7 +109,7 @@ def summarise(samples: Sequence[Sample], calibration: Calibration) -> Summary:
     wholes = whole_rows(samples)
     points = Points.of(wholes, calibration)
     dim = points.vectors.shape[1]
-    whitening = prior_whitening(dim, calibration.is_spectrum)
+    whitening = prior_whitening(Axis.of(dim, calibration))
     whitened = (points.vectors - points.vectors[0]) @ whitening
     drift = calibration.drift * np.asarray((1 / wholes.precisions).mean(axis=0), np.float64)
     full_drift = float(np.vecdot(whitening, whitening) @ drift)

@@ -84,14 +84,14 @@ def _observe_stack(
     bandwidth = 1.0 if own_rate == rate else RESAMPLED_BANDWIDTH * min(own_rate / rate, 1)
     if all(analysis.moving is None for analysis in kept):
         kurtosis = [inspection.levels[row][3] for row in usable] if own_rate == rate else None
-        embeddings = model.embed(signals, kept, bandwidth=bandwidth, kurtosis=kurtosis)
+        embeddings = model.embed(signals, kept, rate, bandwidth=bandwidth, kurtosis=kurtosis)
         return Observation(positions, inspection, analyses, usable, embeddings, signals)
     pairs = [
         (_in_motion(signal, analysis, rate / own_rate, window), analysis)
         for signal, analysis in zip(signals, kept, strict=True)
     ]
     embeddings = Embeddings.join(
-        [model.embed(part[None], [analysis], bandwidth=bandwidth) for part, analysis in pairs]
+        [model.embed(part[None], [analysis], rate, bandwidth=bandwidth) for part, analysis in pairs]
     )
     return Observation(positions, inspection, analyses, usable, embeddings, [p for p, _ in pairs])
 
@@ -120,16 +120,16 @@ def embed_samples(recordings: Sequence[Recording], model: Model, rate: float) ->
                 )
         for row, position in enumerate(seen.positions):
             assert seen.embeddings is not None
-            rows = [seen.embeddings[row : row + 1], *_windows(seen.signals[row], model)]
+            rows = [seen.embeddings[row : row + 1], *_windows(seen.signals[row], model, rate)]
             samples[position] = Sample(recordings[position].fingerprint, Embeddings.join(rows))
     return [samples[position] for position in range(len(recordings))]
 
 
-def _windows(signal: Floats, model: Model) -> list[Embeddings]:
+def _windows(signal: Floats, model: Model, rate: float) -> list[Embeddings]:
     """Windows spread over `signal` with no overlap, if it holds two."""
     window = model.bundle.front_end.window
     count = min(len(signal) // window, SAMPLE_WINDOWS)
     if count < 2:
         return []
     starts = np.linspace(0, len(signal) - window, count, dtype=np.intp)
-    return [model.embed(sliding_window_view(signal, window)[starts], [NO_MOTION] * count)]
+    return [model.embed(sliding_window_view(signal, window)[starts], [NO_MOTION] * count, rate)]

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from slgpn.diagnosis.axis import WINDOW_VARIANCE
 from slgpn.diagnosis.bundle import Bundle, BundleClass, Calibration
 from slgpn.diagnosis.classes import HEALTHY_LABELS, Sample, label_key
 from slgpn.diagnosis.embeddings import Embeddings
 from slgpn.diagnosis.model import Model
 from slgpn.diagnosis.observation import embed_samples
-from slgpn.diagnosis.spread import WINDOW_VARIANCE
 from slgpn.signals.recording import Recording
 
 SAMPLE_WINDOWS = 16

@@ -43,8 +43,8 @@ def misfits(layout: Layout) -> Iterator[tuple[int, int, int]]:
         return
     modes = layout.modes
     native = float(np.median(modes.native))
-    metric, exact, _ = layout.unlabelled_view(native, METRIC_GAP)
-    whitening, centres = metric.whitening.astype(np.float32), exact.astype(np.float32)
+    metric, whitening, exact, _ = layout.unlabelled_view(native, METRIC_GAP)
+    centres = exact.astype(np.float32)
     window = layout.noise_variance(metric, native) / (native + modes.noise)
     # A centre of few samples is itself noisy, and so farther from everything.
     steady = native + layout.drift_variance(metric, 0.0).mean() / window.mean()
@@ -116,7 +116,7 @@ def confusable(layout: Layout) -> list[tuple[int, int]]:
     """The pairs of classes with main modes that lie no farther apart than chance puts them."""
     modes = layout.modes
     native = float(np.median(modes.native))
-    metric, centres, _ = layout.view(native, METRIC_GAP)
+    metric, _, centres, _ = layout.view(native, METRIC_GAP)
     window = layout.noise_variance(metric, native) / (native + modes.noise)
     chance = (CHANCE_FACTOR * modes.noise + USELESS_SHARE * native) * window
     chance += layout.drift_variance(metric, 0.0) / 2

@@ -5,7 +5,6 @@ from functools import cache
 from typing import Literal
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from slgpn.signals.arrays import Doubles, Floats
 
@@ -13,6 +12,12 @@ POWER_FLOOR = 1e-6
 """Against a signal of unit variance: 60 dB down."""
 BINS_PER_BAND = 2
 CHUNK_FRAMES = 128
+FLOOR_FRAME = 64
+"""Points. Most frames this short fall between two impacts."""
+FLOOR_FRAMES = 4096
+"""So many, spread over a long recording, leave less noise than its moods do."""
+FLOOR_GROUP = 4
+"""Frames share one logarithm of their product, which float32 can hold for this many."""
 _BAND_MEAN = np.full(2 * BINS_PER_BAND, 1 / BINS_PER_BAND, np.float32)
 
 
@@ -24,9 +29,13 @@ class FrontEnd:
     window: int = 1024
     bands: int = 240
     """These end at 15/16 of half the rate. Above that, an anti-alias filter leaves little."""
+    floor: bool = False
+    """Whether the spectrum is followed by its floor: what is heard between the impacts."""
 
     def __post_init__(self) -> None:
         sizes = isinstance(self.window, int) and isinstance(self.bands, int) and self.window > 0
+        if self.floor and (self.kind != "spectrum" or self.window < FLOOR_FRAME * FLOOR_GROUP):
+            raise ValueError("Only a spectrum has a floor.")
         if not sizes or not (
             self.kind == "waveform" or (self.kind == "spectrum" and 0 < self.reach <= 1)
         ):
@@ -34,7 +43,11 @@ class FrontEnd:
 
     @property
     def width(self) -> int:
-        return self.bands if self.kind == "spectrum" else self.window
+        return self.bands + self.floor_bands if self.kind == "spectrum" else self.window
+
+    @property
+    def floor_bands(self) -> int:
+        return int(self.reach * FLOOR_FRAME / 2) if self.floor else 0
 
     @property
     def reach(self) -> float:
@@ -67,7 +80,38 @@ def features(signals: Floats, front_end: FrontEnd) -> Floats:
     power += POWER_FLOOR
     levels: Floats = np.log(power, out=power)
     levels -= levels.sum(axis=-1, keepdims=True) / front_end.bands
-    return levels
+    if not front_end.floor:
+        return levels
+    return np.concatenate([levels, _floor(signals, front_end.floor_bands)], axis=-1)
+
+
+def _floor(signals: Floats, bands: int) -> Floats:
+    """The mean of short frames' log power (n, 1, bands), less its mean level.
+
+    Here the logarithm comes first, so that the quiet frames count as much as the loud ones.
+    """
+    length = signals.shape[1]
+    groups = min(2 * length // FLOOR_FRAME, FLOOR_FRAMES) // FLOOR_GROUP
+    count = groups * FLOOR_GROUP
+    frames = _view(signals, FLOOR_FRAME, (length - FLOOR_FRAME) // (count - 1), count)
+    parts = frames.copy().reshape(-1, FLOOR_FRAME) @ _short_dft(bands)
+    power, sines = np.square(parts, out=parts)
+    power += sines
+    power += POWER_FLOOR
+    logs = np.log(np.multiply.reduce(power.reshape(len(signals), FLOOR_GROUP, -1), axis=1))
+    totals = np.add.reduce(logs.reshape(-1, groups, bands), axis=1, keepdims=True)
+    totals -= np.add.reduce(totals, axis=-1, keepdims=True) / bands
+    return np.asarray(totals / count)
+
+
+@cache
+def _short_dft(bands: int) -> Floats:
+    """Cosines and sines (2, frame, bands) under Hann's window, and deaf to an offset."""
+    phase = 2 * np.pi * (np.arange(FLOOR_FRAME)[:, None] + 0.5) / FLOOR_FRAME
+    angles, taper = phase * np.arange(1, bands + 1), np.sin(phase / 2) ** 2
+    waves = taper * np.stack([np.cos(angles), np.sin(angles)])
+    waves -= taper * waves.sum(axis=1, keepdims=True) / taper.sum()
+    return np.asarray(waves / np.sqrt(FLOOR_FRAME), np.float32)
 
 
 def _frames(signals: Floats, window: int, max_hop: int) -> Floats:
@@ -75,8 +119,15 @@ def _frames(signals: Floats, window: int, max_hop: int) -> Floats:
     slack = signals.shape[1] - window
     if slack == 0:
         return signals[:, None]
-    hops = -(-slack // max_hop)
-    return sliding_window_view(signals, window, axis=1)[:, :: slack // hops]
+    hop = slack // -(-slack // max_hop)
+    return _view(signals, window, hop, slack // hop + 1)
+
+
+def _view(signals: Floats, window: int, hop: int, count: int) -> Floats:
+    """`sliding_window_view` does the same, in more time than a window's FFT takes."""
+    whole = np.ascontiguousarray(signals)
+    strides = whole.shape[1] * whole.itemsize, hop * whole.itemsize, whole.itemsize
+    return np.ndarray((len(whole), count, window), whole.dtype, whole, strides=strides)
 
 
 def _band_power(frames: Floats, front_end: FrontEnd) -> Floats:

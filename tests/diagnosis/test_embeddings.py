@@ -49,5 +49,5 @@ def test_the_spectrum_peaks_at_a_resonance():
     shape = 1 + 10 * np.exp(-(((np.fft.rfftfreq(RATE, 1 / RATE) - 2000) / 100) ** 2))
     rows = rows_of(Recording(np.fft.irfft(np.fft.rfft(rng.normal(size=RATE)) * shape), RATE))
     levels = model().spectrum(rows)[0]
-    assert model().band_frequencies(rows, RATE)[levels.argmax()] == pytest.approx(2000, abs=50)
+    assert model().band_frequencies(RATE)[levels.argmax()] == pytest.approx(2000, abs=50)
     assert levels.max() - np.median(levels) == pytest.approx(21, abs=5)

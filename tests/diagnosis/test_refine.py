@@ -13,8 +13,8 @@ def catalog():
 
 
 def test_recordings_from_a_new_speed_make_its_answers_surer():
-    queries = [query for kind in KNOWN for query in at(kind, 1000, 3, first=20)]
-    refined = catalog().refine([each for kind in KNOWN for each in at(kind, 1000, 5)])
+    queries = [query for kind in KNOWN for query in at(kind, 700, 3, first=20)]
+    refined = catalog().refine([each for kind in KNOWN for each in at(kind, 700, 5)])
 
     def doubt(subject):
         return sum(1 - max(a.probabilities.values()) for a in subject.diagnose_batch(queries))

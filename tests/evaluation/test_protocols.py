@@ -73,3 +73,14 @@ def test_the_hardest_real_rig_meets_the_targets(real_data):
     assert metrics.nearest_right(elsewhere).percent >= 92.5
     assert metrics.answered(elsewhere).percent >= 70
     assert metrics.misled(elsewhere).percent <= 2
+
+
+@pytest.mark.parametrize(
+    "setup", [protocols.Setup(ask_windows=True), protocols.Setup(enrol_windows=True)]
+)
+def test_the_hardest_real_rig_is_known_across_lengths(real_data, setup):
+    rows = read_manifest(real_data / "hit" / "manifest.csv")
+    data = protocols.split(rows, replace(setup, motion=False))
+    catalog = Catalog(model(), sample_rate=protocols.working_rate(rows))
+    assert metrics.answered_right(protocols.same_speed(data, catalog)).percent >= 97
+    assert metrics.caught(protocols.unknown_class(data, catalog)).percent >= 80

@@ -8,6 +8,7 @@ import pytest
 
 from slgpn.diagnosis.bundle import Bundle, shipped_bundle
 from slgpn.errors import Conflict, InvalidBundle, NotFound
+from slgpn.signals.features import FrontEnd
 from tests.support.bundles import scale_embedding, variant
 from tests.support.machine import recording, recordings
 
@@ -101,7 +102,8 @@ def test_samples_too_short_for_the_new_model_need_force(open_registry):
         "outer", [*recordings("outer"), recording("outer", 9, duration=0.1)], catalog="site"
     )
     bundle = Bundle.from_bytes(variant(classes=slice(0)))
-    longer = replace(bundle, front_end=replace(bundle.front_end, window=2048))
+    # With no floor, the graph takes as many values from 270 bands.
+    longer = replace(bundle, front_end=FrontEnd(window=2048, bands=bundle.front_end.width))
     registry.models.register(longer.to_bytes())
     with pytest.raises(Conflict, match="1 samples cannot be used"):
         registry.models.promote("site", "field")
