@@ -16,6 +16,8 @@ RIVAL_SIZE, RIVAL_SHARE = 4, 0.7
 METRIC_GAP = 0.003
 FIT_LIMIT = 5.0
 """A sample fits a mode up to this multiple of the squared distance that is expected."""
+CLOSE_FIT_LIMIT = 2.5
+"""Within this, only the main modes of its own class can speak for it."""
 LONE_FIT_LIMIT, LONE_NOISE = 1.3, 0.25
 """A class's only sample must fit this closely, and hold four windows. In fewer, a moderate fault
 looks like a healthy machine, and doubting the sample would switch its class off."""
@@ -52,7 +54,8 @@ def misfits(layout: Layout) -> Iterator[tuple[int, int, int]]:
     standing = _support(layout) ** SUPPORT_POWER
     agreement = modes.agreement.T**EVIDENCE_POWER
     largest = modes.size[layout.largest][layout.owner]
-    rivals = np.flatnonzero(modes.size >= np.minimum(RIVAL_SIZE, RIVAL_SHARE * largest))
+    main = modes.size >= np.minimum(RIVAL_SIZE, RIVAL_SHARE * largest)
+    rivals = np.flatnonzero(main)
     rivals = rivals[np.argsort(-standing[rivals], kind="stable")[:MAX_RIVALS]]
     nearness = (1 / (agreement * standing * blur))[:, rivals].astype(np.float32)
     rival_centres = centres[rivals]
@@ -79,6 +82,9 @@ def misfits(layout: Layout) -> Iterator[tuple[int, int, int]]:
         ours[rows, summary.mode_of] *= blur[home] / (rest**2 + rest * modes.noise[home] / steady)
         alone = modes.size[home] == 1
         ours[alone, summary.mode_of[alone]] = np.inf
+        # Two strays from one hour are alike, and must not vouch for each other.
+        fitting = (theirs <= CLOSE_FIT_LIMIT * expected) & (gaps <= METRIC_GAP)
+        ours[np.ix_(fitting, ~main[own])] = np.inf
         ours *= np.clip(standing[rival, None] / standing[own], 1 / MAX_FAVOUR, MAX_FAVOUR)
 
         ours *= _knocking(layout, own, points.kurtosis[:, None], points.noise[:, None])

@@ -102,3 +102,9 @@ def test_a_class_of_one_window_is_not_outvoted_by_a_large_class_with_a_stray():
     )
     healthy = [first_window(each) for each in recordings("normal", 10)]
     assert only.fingerprint not in enrolled({"normal": [*healthy, stray], "outer": [only]}).suspects
+
+
+def test_two_strays_that_are_nearly_the_same_do_not_vouch_for_each_other():
+    take = recording("outer", 20, duration=0.6)
+    strays = [take.cut(0, 6000), take.cut(1200, 7200)]
+    assert doubts(clean().enroll("inner", strays)) == {s.fingerprint: "outer" for s in strays}
