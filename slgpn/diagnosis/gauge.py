@@ -10,7 +10,7 @@ from slgpn.diagnosis.layout import Layout
 from slgpn.diagnosis.modes import Points
 from slgpn.diagnosis.ranking import PurifiedRanking, Ranking
 from slgpn.diagnosis.spread import HALF_DRIFT_GAP, drift_share
-from slgpn.diagnosis.tolerance import BROAD, FINE, Likeness, Reach
+from slgpn.diagnosis.tolerance import BROAD, FINE, FREE, Likeness, Reach
 from slgpn.signals.arrays import Doubles, Floats, Indices
 
 CONFLICT_NOVELTY = 3.0
@@ -56,7 +56,8 @@ class Gauge:
         assumed = np.where(stated, self.gaps, UNSTATED_RANKING_GAP * noise**0.5)
         gap = float(np.median(assumed))
         view = layout.view(noise, gap, coverage)
-        self._layout, self._fine = layout, Reach(layout, view, noise, gaps, FINE)
+        self._layout = layout
+        self._fine = Reach(layout, view, noise, gaps, FINE if layout.axis.is_spectrum else FREE)
         self._further: list[Reach | Likeness] = []
         if layout.axis.is_spectrum:
             broad = layout.view(noise, gap, coverage, broad=True)

@@ -18,17 +18,20 @@ class Tolerance(NamedTuple):
     drift: float
     room: float
     """What long recordings get on top of MOOD_TAIL, where classes lie far apart."""
+    window_room: float
+    """The same for windows. Only a second class can justify it."""
 
 
-FINE = Tolerance(noise=2.0, doubt=6.0, drift=3.0, room=3.0)
-BROAD = Tolerance(noise=1.27, doubt=12.0, drift=10.0, room=7.5)
+FINE = Tolerance(noise=2.0, doubt=6.0, drift=3.0, room=3.0, window_room=2.0)
+BROAD = Tolerance(noise=1.27, doubt=12.0, drift=10.0, room=7.5, window_room=2.0)
+FREE = Tolerance(noise=1.7, doubt=3.0, drift=2.5, room=1.0, window_room=0.0)
+"""For an embedding that is no spectrum. It has no other test, and its training drew the classes
+apart, so the space between them is no room."""
 MOOD_TAIL = 0.38
 """Added for long recordings. A machine's slow moods, which are what is left in them, have long
 tails."""
 ROOM_SHARE = 0.5
 """The room ends at this share of the squared distance to the nearest other class."""
-WINDOW_ROOM = 2.0
-"""The room for windows, which only a second class can justify."""
 HEALTHY_ROOM = 0.5
 """A healthy class gets this share of the room. It is steadier, and must not hide a new fault."""
 
@@ -77,7 +80,7 @@ class Reach(_Ruler):
             + MOOD_TAIL * moods
             + tolerance.drift * drift
         )
-        room = tolerance.room * moods + (len(layout.starts) > 1) * WINDOW_ROOM * window
+        room = tolerance.room * moods + (len(layout.starts) > 1) * tolerance.window_room * window
         room *= np.where(layout.healthy, HEALTHY_ROOM, 1)
         apart = view.separation[layout.owner]
         self.limits: Doubles = np.clip(ROOM_SHARE * apart, least, least + room)
