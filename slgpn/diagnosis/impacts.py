@@ -15,26 +15,30 @@ sampling error of one window, and for a change of speed."""
 
 KNOCK_POINTS, MIN_BLOCKS = 256, 8
 """A knock fills a block of this length. One block in so many is left out at most."""
-STRAY_BLOCKS, TURNS_PER_STRAY = 2, 20.0
-"""So many blocks may hold an outside knock, and one more for so many turns of the shaft. A defect
-strikes several times in each turn."""
-UNSTATED_RPM = 600.0
-"""That makes one in two seconds, which even a blade bearing's defect outruns."""
+MIN_TURNS_PER_STRAY = 4.0
+"""Even a cage, the slowest part, strikes more often than once in so many turns of the shaft."""
+FIRST_STRAYS, TURNS_PER_STRAY = 2, 20.0
+"""Beyond the first few, outside knocks must be this much rarer still."""
 
 
-def sustained_kurtosis(signals: Floats, rpm: Floats, rate: float) -> Floats:
-    """Of each row, without the few loudest blocks. `rpm` is NaN where it is not known."""
-    count = signals.shape[1] // KNOCK_POINTS
-    centred = signals[:, : count * KNOCK_POINTS] - signals.mean(axis=1, keepdims=True)
-    squares = np.square(centred, out=centred).reshape(len(signals), count, -1)
-    seconds, fourths = squares.sum(axis=2), np.vecdot(squares, squares)
-    turns = np.nan_to_num(rpm, nan=UNSTATED_RPM) * (signals.shape[1] / rate / 60)
-    strays = np.minimum(STRAY_BLOCKS + turns // TURNS_PER_STRAY, count // MIN_BLOCKS)
-    kept = fourths.argsort(axis=1).argsort(axis=1) < (count - strays)[:, None]
-    power = np.maximum(np.vecdot(seconds, kept) ** 2, np.finfo(np.float32).tiny)
-    return np.asarray(
-        KNOCK_POINTS * (count - strays) * np.vecdot(fourths, kept) / power, np.float32
-    )
+def stray_blocks(points: int, rate: float, rpm: float | None) -> int:
+    """How many knocks are too few for a defect. None without the speed, which alone can tell."""
+    if not rpm:
+        return 0
+    turns = rpm / 60 * points / rate
+    allowed = min(turns / MIN_TURNS_PER_STRAY, FIRST_STRAYS + turns / TURNS_PER_STRAY)
+    return min(int(allowed), points // (KNOCK_POINTS * MIN_BLOCKS))
+
+
+def sustained_kurtosis(signal: Floats, strays: int) -> float:
+    """Without that many of the loudest blocks. 0 for a flat signal."""
+    squares = np.square(signal - signal.mean())
+    starts = np.arange(0, len(signal), KNOCK_POINTS)
+    fourths = np.add.reduceat(squares * squares, starts)
+    kept = fourths.argsort()[: len(starts) - strays]
+    points = np.diff(starts, append=len(signal))[kept].sum()
+    energy = float(np.add.reduceat(squares, starts)[kept].sum())
+    return float(points * fourths[kept].sum() / energy**2) if energy else 0.0
 
 
 class ImpactLimit:

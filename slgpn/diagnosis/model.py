@@ -11,7 +11,7 @@ from slgpn.diagnosis.agreement import finding_code
 from slgpn.diagnosis.axis import Axis
 from slgpn.diagnosis.bundle import Bundle, shipped_bundle
 from slgpn.diagnosis.embeddings import Embeddings
-from slgpn.diagnosis.impacts import KNOCK_POINTS, MIN_BLOCKS, sustained_kurtosis
+from slgpn.diagnosis.impacts import stray_blocks, sustained_kurtosis
 from slgpn.diagnosis.prototypes import gaussian_prototype
 from slgpn.diagnosis.session import Device, Session
 from slgpn.errors import InvalidBundle
@@ -56,7 +56,7 @@ class Model:
         """One row for each of the standardised `signals` (n, length), at the catalog's `rate`.
 
         They are true up to `bandwidth`, a share of half that rate. Their plain `kurtosis`, if
-        given, saves measuring those that are too short to leave a knock out.
+        given, saves measuring those in which no knock can be left out.
         """
         front_end = self.bundle.front_end
         inputs = features(signals, front_end)
@@ -70,10 +70,10 @@ class Model:
         points, coverage = signals.shape[1], min(bandwidth / front_end.reach, 1)
         facts = [(points, each.rpm, finding_code(each.evidence), coverage) for each in analyses]
         lengths, rpm, located, covered = np.array(facts, np.float32).T
-        if kurtosis is None or points >= MIN_BLOCKS * KNOCK_POINTS:
-            impacts = sustained_kurtosis(signals, rpm, rate)
-        else:
-            impacts = np.array(kurtosis, np.float32)
+        impacts = np.array([0] * count if kurtosis is None else kurtosis, np.float32)
+        for row, each in enumerate(analyses):
+            if (strays := stray_blocks(points, rate, each.rpm)) or kurtosis is None:
+                impacts[row] = sustained_kurtosis(signals[row], strays)
         return Embeddings(vectors, precisions, lengths, rpm, located, covered, impacts)
 
     def spectrum(self, embeddings: Embeddings) -> Floats | None:

@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from slgpn.diagnosis.impacts import sustained_kurtosis
+from slgpn.diagnosis.impacts import stray_blocks, sustained_kurtosis
 from slgpn.signals.recording import Recording
 from tests.support.machine import RATE, recording
 from tests.support.speeds import enrolled, statuses
@@ -49,32 +51,27 @@ def test_a_resampled_recording_is_held_to_the_same_limit():
 
     catalog = enrolled({"normal": quiet(range(5))})
     assert statuses(catalog, [doubled(quiet([9])[0])]) == {"normal"}
-    assert statuses(catalog, [doubled(knocking(9, every=2000, height=10.0))]) == {
-        "unlike_any_class"
-    }
+    assert statuses(catalog, [doubled(knocking(9, height=10.0))]) == {"unlike_any_class"}
 
 
-def test_one_outside_knock_leaves_a_recording_healthy():
-    struck = knocking(9, every=2 * RATE)
-    answer = enrolled({"normal": quiet(range(5))}).diagnose(struck)
+@pytest.mark.parametrize(("rpm", "condition"), [(1500, "healthy"), (None, "anomalous")])
+def test_one_knock_is_excused_only_where_the_speed_shows_it_to_be_no_defect(rpm, condition):
+    catalog = enrolled({"normal": [replace(take, rpm=rpm) for take in quiet(range(5))]})
+    answer = catalog.diagnose(replace(knocking(9, every=2 * RATE), rpm=rpm))
     assert answer.kurtosis > 4
-    assert answer.condition == "healthy"
+    assert answer.condition == condition
 
 
 @given(st.integers(0, 1000), st.integers(4096, 20_000))
-def test_two_knocks_of_any_height_are_left_out_and_a_third_is_not(seed, length):
+def test_two_knocks_of_any_height_are_left_out_and_one_in_the_last_points_is_not(seed, length):
     rng = np.random.default_rng(seed)
-    signals = np.tile(rng.standard_normal(length, np.float32), (2, 1))
-    places = rng.choice(length // 256, 3, replace=False) * 256
-    signals[0, places[:2]] += rng.uniform(30, 100)
-    signals[1, places] += 30
-    two, three = sustained_kurtosis(signals, np.full(2, 60, np.float32), RATE)
-    assert two == pytest.approx(3, abs=0.4)
-    assert three > 20
+    signal = rng.standard_normal(length, np.float32)
+    signal[rng.choice(length // 256 - 1, 2, replace=False) * 256] += rng.uniform(40, 100)
+    assert sustained_kurtosis(signal, 2) == pytest.approx(3, abs=0.4)
+    signal[-1] += 30
+    assert sustained_kurtosis(signal, 2) > 20
 
 
-def test_a_slow_shaft_excuses_fewer_knocks_than_a_fast_one():
-    signals = np.tile(np.random.default_rng(0).standard_normal(10 * RATE, np.float32), (2, 1))
-    signals[:, ::RATE] += 30
-    slow, fast = sustained_kurtosis(signals, np.array([2, 1500], np.float32), RATE)
-    assert fast < 3.1 < 10 < slow
+@given(st.integers(1024, 10**7), st.floats(0.5, 4000))
+def test_fewer_knocks_are_excused_than_a_cage_would_make(points, rpm):
+    assert stray_blocks(points, RATE, rpm) < 0.35 * rpm / 60 * points / RATE
