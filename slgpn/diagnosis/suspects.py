@@ -17,7 +17,8 @@ METRIC_GAP = 0.003
 FIT_LIMIT = 5.0
 """A sample fits a mode up to this multiple of the squared distance that is expected."""
 CLOSE_FIT_LIMIT = 2.5
-"""Within this, only the main modes of its own class can speak for it."""
+"""Within this, only the main modes of its own class can speak for it. Not so for a sample of
+under four windows, in which another bearing with the same fault can fit a wrong class as well."""
 LONE_FIT_LIMIT, LONE_NOISE = 1.3, 0.25
 """A class's only sample must fit this closely, and hold four windows. In fewer, a moderate fault
 looks like a healthy machine, and doubting the sample would switch its class off."""
@@ -84,6 +85,7 @@ def misfits(layout: Layout) -> Iterator[tuple[int, int, int]]:
         ours[alone, summary.mode_of[alone]] = np.inf
         # Two strays from one hour are alike, and must not vouch for each other.
         fitting = (theirs <= CLOSE_FIT_LIMIT * expected) & (gaps <= METRIC_GAP)
+        fitting &= points.noise <= LONE_NOISE
         ours[np.ix_(fitting, ~main[own])] = np.inf
         ours *= np.clip(standing[rival, None] / standing[own], 1 / MAX_FAVOUR, MAX_FAVOUR)
 
