@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slgpn.diagnosis.layout import Layout, View
+from slgpn.diagnosis.layout import FAR_GAP, Layout, View
 from slgpn.diagnosis.spread import GUESS_ROWS, HALF_DRIFT_GAP
 from slgpn.signals.arrays import Doubles, Floats
 
@@ -104,12 +104,19 @@ class Likeness(_Ruler):
         self._limits = np.maximum(NOISE_MARGIN * noisy + share * contrast, LEAST_MARGIN * noisy)
         error = np.sqrt(self._lengths * noisy / layout.axis.bands) + np.finfo(np.float32).tiny
         allowed = np.maximum(share * contrast, FEATURE_ERRORS * error)
+        # Resonances stand out more at a higher speed, against noise that does not follow it.
+        self._share, self._growth = share, contrast * np.expm1(2 * np.minimum(gaps, FAR_GAP))
+        self._moved = gaps.max() > HALF_DRIFT_GAP
         self._features, self._marks = view.centres.T / allowed, contrast / allowed
 
     def novelty(self, vectors: Floats) -> Doubles:
         whitened = self.whiten(vectors)
         lacking = self._marks - whitened @ self._features
-        return np.asarray(np.maximum(self.distances(whitened) / self._limits, lacking))
+        limits = self._limits
+        if self._moved:
+            sharper = np.vecdot(whitened, whitened)[:, None] - self._lengths
+            limits = limits + self._share * np.clip(sharper, 0, self._growth)
+        return np.asarray(np.maximum(self.distances(whitened) / limits, lacking))
 
 
 def _telling_view(layout: Layout, noise: float, gaps: Doubles, coverage: float) -> View:

@@ -60,3 +60,15 @@ def test_a_healthy_class_is_held_closer_than_a_fault():
     [query] = recordings("normal", 1, first=50)
     healthy, worn = (enrolled({label: recordings("normal")}) for label in ("normal", "worn"))
     assert worn.diagnose(query).novelty < 0.8 * healthy.diagnose(query).novelty < 1
+
+
+def test_resonances_that_stand_out_more_at_a_higher_speed_are_the_same_machine():
+    def take(rpm, seed):
+        rng = np.random.default_rng([seed, rpm])
+        hz = np.fft.rfftfreq(LONG, 1 / RATE)
+        peaks = sum(1 / (1 + ((hz - centre) / 150) ** 2) for centre in (900, 2300, 3600, 4700))
+        rolling = np.fft.irfft(np.fft.rfft(rng.normal(size=LONG)) * peaks * rpm / 600)
+        return Recording(rng.normal(rolling), RATE, rpm=rpm)
+
+    catalog = enrolled({"normal": [take(900, seed) for seed in range(5)]})
+    assert statuses(catalog, [take(1700, seed) for seed in range(3)]) == {"normal"}
