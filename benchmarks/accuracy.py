@@ -31,6 +31,7 @@ HARDER = {
     "No rpm or bearing": Setup(motion=False),
     "Noise at 0 dB": Setup(enrol_snr_db=0, ask_snr_db=0),
 }
+NOISIER_SENSOR = Setup(ask_snr_db=20)
 WRONG_LABEL_SEEDS = 3
 
 
@@ -68,6 +69,8 @@ def figures(split, empty):
         if name in HARDER:
             other = protocols.other_speed(data, empty)
             yield f"{name}: nearest right at another speed", metrics.nearest_right(other)
+    noisier = protocols.same_speed(split(NOISIER_SENSOR), empty)
+    yield "Noise at 20 dB in the queries only: answered and right", metrics.answered_right(noisier)
 
 
 def measure(path, models):
