@@ -1,4 +1,4 @@
-"""How often noise, a tone or another machine gets a class: the last table of docs/accuracy.md.
+"""How often noise, a tone or another machine gets a class: a table of docs/accuracy.md.
 
 python -m benchmarks.strangers cwru/manifest.csv hit/manifest.csv uestc/manifest.csv
 """
