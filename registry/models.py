@@ -10,7 +10,7 @@ from slgpn.diagnosis.catalog import Catalog
 from slgpn.diagnosis.classes import Sample, label_key
 from slgpn.diagnosis.embeddings import Embeddings
 from slgpn.diagnosis.model import Model
-from slgpn.diagnosis.observation import embed_samples
+from slgpn.diagnosis.observation import STACK_POINTS, embed_samples
 from slgpn.diagnosis.vetting import vet
 from slgpn.errors import BadSignal, Conflict
 from slgpn.evaluation.holdout import hold_out
@@ -22,7 +22,6 @@ from slgpn.registry.saving import add_embeddings, recordings_of
 from slgpn.registry.tables import embeddings, models, samples
 from slgpn.signals.recording import Recording
 
-CHUNK_POINTS = 2**17
 NOT_COMPARED = (
     "The models were not compared, since the catalog has no enrolled sample to hold out. Check the "
     "new one with `slgpn evaluate`."
@@ -127,7 +126,7 @@ class _Move:
         chunk: dict[int, Recording] = {}
         for sample, item in recordings_of(connection, pending):
             chunk[row_of(sample)] = item.recording
-            if len(chunk) * len(item.recording.samples) >= CHUNK_POINTS:
+            if len(chunk) * len(item.recording.samples) >= STACK_POINTS:
                 self._embed_together(chunk, catalog.sample_rate or 0)
                 chunk = {}
         self._embed_together(chunk, catalog.sample_rate or 0)

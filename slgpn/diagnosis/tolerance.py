@@ -97,34 +97,35 @@ class Likeness(_Ruler):
     """
 
     def __init__(self, layout: Layout, noise: float, gaps: Doubles, coverage: float) -> None:
-        super().__init__(view := _telling_view(layout, noise, gaps, coverage))
+        self._moved = bool(gaps.max() > HALF_DRIFT_GAP)
+        view = _telling_view(layout, noise, coverage, moved=self._moved)
+        super().__init__(view)
         noisy, modes = layout.noise_variance(view.metric, noise), layout.modes
         contrast = np.maximum(self._lengths - noisy * modes.noise / (noise + modes.noise), 0)
         share = np.minimum(CONTRAST_SHARE + CONTRAST_PER_GAP * gaps, MAX_CONTRAST_SHARE)
         self._limits = np.maximum(NOISE_MARGIN * noisy + share * contrast, LEAST_MARGIN * noisy)
         error = np.sqrt(self._lengths * noisy / layout.axis.bands) + np.finfo(np.float32).tiny
-        allowed = np.maximum(share * contrast, FEATURE_ERRORS * error)
+        self._contrast = contrast
+        self._allowed = np.maximum(share * contrast, FEATURE_ERRORS * error)
         # Resonances stand out more at a higher speed, against noise that does not follow it.
         self._share, self._growth = share, contrast * np.expm1(2 * np.minimum(gaps, FAR_GAP))
-        self._moved = gaps.max() > HALF_DRIFT_GAP
-        self._features, self._marks = view.centres.T / allowed, contrast / allowed
 
     def novelty(self, vectors: Floats) -> Doubles:
         whitened = self.whiten(vectors)
-        lacking = self._marks - whitened @ self._features
+        squares, pulled = np.vecdot(whitened, whitened)[:, None], whitened @ self._pulls
+        lacking = (self._contrast + pulled / 2) / self._allowed
         limits = self._limits
         if self._moved:
-            sharper = np.vecdot(whitened, whitened)[:, None] - self._lengths
-            limits = limits + self._share * np.clip(sharper, 0, self._growth)
-        return np.asarray(np.maximum(self.distances(whitened) / limits, lacking))
+            limits = limits + self._share * np.clip(squares - self._lengths, 0, self._growth)
+        return np.asarray(np.maximum((pulled + self._lengths + squares) / limits, lacking))
 
 
-def _telling_view(layout: Layout, noise: float, gaps: Doubles, coverage: float) -> View:
+def _telling_view(layout: Layout, noise: float, coverage: float, *, moved: bool) -> View:
     """The floor smears gear tones into humps, which move with speed, so it is then left out.
 
     Not so if a class is smooth: those humps are all that sets it apart from noise.
     """
-    if gaps.max() > HALF_DRIFT_GAP:
+    if moved:
         view = layout.far_view(noise, coverage, floor=False)
         if np.vecdot(view.centres, view.centres)[layout.largest].min() >= TELLING_CONTRAST:
             return view
