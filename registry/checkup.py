@@ -13,11 +13,12 @@ from slgpn.diagnosis.bundle import shipped_bundle
 from slgpn.diagnosis.model import Model
 from slgpn.diagnosis.session import runtime
 from slgpn.diagnosis.vetting import vet
-from slgpn.errors import InvalidBundle, SetupError, SlgpnError, Unavailable
+from slgpn.errors import CatalogFailure, InvalidBundle, SetupError, SlgpnError, Unavailable
 from slgpn.registry import tables
 from slgpn.registry.database import Database
 from slgpn.registry.model_store import MODEL_ID, bundle_bytes
 from slgpn.registry.schema import revision_of
+from slgpn.registry.store import Store
 from slgpn.settings import Settings
 
 MIN_FREE_BYTES = 256 * 2**20
@@ -37,6 +38,7 @@ def run_checks(settings: Settings) -> list[Check]:
         "device": _device,
         "database": _database,
         "model": _models,
+        "catalogs": _catalogs,
     }
     checks = []
     for name, step in steps.items():
@@ -117,3 +119,18 @@ def _models(settings: Settings) -> str:
         except InvalidBundle as error:
             raise SetupError(f"{name}: {error} Reinstall slgpn, or restore a backup.") from error
     return f"passed a trial run: {', '.join(bundles)}"
+
+
+def _catalogs(settings: Settings) -> str:
+    try:
+        with closing(Database.from_settings(settings)) as database:
+            with database.read() as connection:
+                if not revision_of(connection):
+                    return "none yet"
+            store = Store(database, "cpu")
+            loaded = store.refresh()
+    except (SetupError, Unavailable):
+        return "not checked, as the database cannot be used"
+    if store.failures:
+        raise CatalogFailure(" ".join(store.failures.values()))
+    return f"{len(loaded)} loaded"

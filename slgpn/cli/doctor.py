@@ -22,7 +22,7 @@ def doctor(
     ] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Check the runtime, the device, the database and the models, and say how to mend each."""
+    """Check the runtime, device, database, models and catalogs, and say how to mend each."""
     if compare_devices:
         return _compare(as_json)
     from slgpn.registry.checkup import run_checks

@@ -5,8 +5,10 @@ import slgpn
 from slgpn.errors import CatalogFailure
 from slgpn.records.assets import Sensor
 from slgpn.registry import tables
+from slgpn.registry.checkup import run_checks
 from slgpn.service import mirror
 from slgpn.service.site import Site
+from slgpn.settings import Settings
 from tests.support.machine import body, hour, recording, recordings
 from tests.support.server import eventually
 
@@ -60,6 +62,15 @@ def test_a_server_starts_without_a_damaged_catalog_and_takes_it_back(open_regist
     site.mirror._poll()
     assert site.health().status == "ok"
     assert site.mirror.catalog("site").classes
+
+
+def test_doctor_names_a_catalog_that_does_not_load(registry, database_url):
+    registry.enroll("outer", recordings("outer"), catalog="site")
+    settings = Settings(database_url=database_url)
+    assert all(check.ok for check in run_checks(settings))
+    store_embeddings(registry, b"damaged")
+    [failed] = [check for check in run_checks(settings) if not check.ok]
+    assert "'site' does not load" in failed.detail
 
 
 def test_with_no_catalog_that_loads_health_is_down_and_no_server_starts(open_registry):
