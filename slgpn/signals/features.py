@@ -93,7 +93,11 @@ def _floor(signals: Floats, bands: int) -> Floats:
     length = signals.shape[1]
     groups = min(2 * length // FLOOR_FRAME, FLOOR_FRAMES) // FLOOR_GROUP
     count = groups * FLOOR_GROUP
-    frames = _view(signals, FLOOR_FRAME, (length - FLOOR_FRAME) // (count - 1), count)
+    slack = length - FLOOR_FRAME
+    if count < FLOOR_FRAMES:
+        frames = _view(signals, FLOOR_FRAME, slack // (count - 1), count)
+    else:
+        frames = _view(signals, FLOOR_FRAME, 1, slack + 1)[:, (slack * _places()).astype(np.intp)]
     parts = frames.copy().reshape(-1, FLOOR_FRAME) @ _short_dft(bands)
     power, sines = np.square(parts, out=parts)
     power += sines
@@ -102,6 +106,13 @@ def _floor(signals: Floats, bands: int) -> Floats:
     totals = np.add.reduce(logs.reshape(-1, groups, bands), axis=1, keepdims=True)
     totals -= np.add.reduce(totals, axis=-1, keepdims=True) / bands
     return np.asarray(totals / count)
+
+
+@cache
+def _places() -> Doubles:
+    """Uneven, from 0 to 1. Even steps would meet a tone of their period at one phase only."""
+    steps = np.arange(FLOOR_FRAMES)
+    return np.asarray((steps + steps**2 * np.sqrt(2) % 1) / FLOOR_FRAMES)
 
 
 @cache

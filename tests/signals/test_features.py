@@ -75,3 +75,12 @@ def test_the_floor_is_finite_at_any_level_and_deaf_to_an_offset(length, gain):
 def test_raw_windows_have_no_floor():
     with pytest.raises(ValueError, match="Only a spectrum"):
         FrontEnd("waveform", floor=True)
+
+
+def test_the_floor_of_a_long_recording_does_not_strobe_a_tone():
+    """Evenly spaced frames would lie 256 points apart, and meet every peak or none."""
+    length = 64 + 256 * 4095
+    noise = np.random.default_rng(0).standard_normal(length)
+    turns = 2 * np.pi * np.arange(length) / 256
+    hums = np.array([noise + 5 * np.sin(turns + phase) for phase in (0, 1.5)], np.float32)
+    assert np.ptp(floor(hums), axis=0).max() < 0.15
