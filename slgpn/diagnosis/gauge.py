@@ -13,14 +13,14 @@ from slgpn.diagnosis.spread import HALF_DRIFT_GAP, drift_share
 from slgpn.diagnosis.tolerance import BROAD, FINE, FREE, Likeness, Reach
 from slgpn.signals.arrays import Doubles, Floats, Indices
 
-CONFLICT_NOVELTY = 3.0
-"""The factor on the novelty where the evidence names another part than the mode's."""
+CONFLICT_NOVELTY = 2.0
+"""The least where the evidence names another part than the mode's. Two faults can ring alike."""
 EVEN_NOVELTY, EVEN_PER_DRIFT, EVEN_PER_GAP, MAX_EVEN_NOVELTY = 1.1, 0.4, 2.5, 2.4
 """At another speed, a query that is refused is still likely to be of the nearest class."""
 
-UNSTATED_GAP, UNSTATED_RANKING_GAP = 0.0015, 0.02
+UNSTATED_GAP, UNSTATED_RANKING_GAP = 0.004, 0.0095
 """The change of speed that is accepted, and the one that is assumed in ranking the classes, where
-the query or the class has no rpm. The latter is for one window, and falls with the noise."""
+the query or the class has no rpm."""
 NOISE_SHARPNESS, DRIFT_SHARPNESS = 25.0, 12.0
 """Half the degrees of freedom that noise and drift have in effect. Neighbouring bands move
 together, so there are far fewer than there are dimensions."""
@@ -53,7 +53,7 @@ class Gauge:
         self.gaps = layout.gaps(speed)
         stated = ~np.isnan(self.gaps)
         gaps = np.where(stated, self.gaps, UNSTATED_GAP)[layout.owner]
-        assumed = np.where(stated, self.gaps, UNSTATED_RANKING_GAP * noise**0.5)
+        assumed = np.where(stated, self.gaps, UNSTATED_RANKING_GAP)
         gap = float(np.median(assumed))
         view = layout.view(noise, gap, coverage)
         self._layout = layout
@@ -72,7 +72,7 @@ class Gauge:
         self._impacts = ImpactLimit(modes.top_kurtosis, layout.healthy, noise + modes.noise, gaps)
 
         noisy = layout.noise_variance(view.metric, noise)
-        drifting = layout.drift_variance(view.metric, gaps)
+        drifting = layout.drift_variance(view.metric, assumed[layout.owner])
         expected = noisy + drifting
         drifted = np.average(drifting / expected, weights=layout.share)
         sharpness = NOISE_SHARPNESS + (DRIFT_SHARPNESS - NOISE_SHARPNESS) * float(drifted)
@@ -95,7 +95,7 @@ class Gauge:
         novelty = np.sqrt(novelty * novelty + self._impacts.squared_excess(kurtosis[:, None]))
         odds = None if located is None else layout.modes.agreement.T[located]
         if odds is not None:
-            novelty[odds <= CONFLICT] *= CONFLICT_NOVELTY
+            np.maximum(novelty, CONFLICT_NOVELTY, out=novelty, where=odds <= CONFLICT)
         probabilities = labelled = self._ranking.probabilities(distances, odds)
         novelty = np.minimum.reduceat(novelty, layout.starts, axis=1)
         if self._purified is not None:

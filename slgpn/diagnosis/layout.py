@@ -8,7 +8,7 @@ import numpy as np
 
 from slgpn.diagnosis.axis import Axis
 from slgpn.diagnosis.bundle import Calibration
-from slgpn.diagnosis.modes import SHORT_NOISE, Modes, Summary
+from slgpn.diagnosis.modes import ALL, SHORT_NOISE, Modes, Summary
 from slgpn.diagnosis.spread import Metric, Shares, Spread, drift_share, pairwise, tilt_share
 from slgpn.signals.arrays import Doubles, Floats, Indices, Mask
 
@@ -18,9 +18,8 @@ noise, however many they are: short samples cannot show what is rare and loud.""
 GRID_STEPS = 2
 """Metrics are worked out at this many lengths an octave, and as many speed gaps."""
 MAX_GAP = 2.0
-FAR_GAP = 1.0
+FAR_GAP = 1.4
 MAX_VIEWS = 64
-ALL = slice(None)
 
 
 class View(NamedTuple):
@@ -114,8 +113,7 @@ class Layout:
 
     def gaps(self, speed: float) -> Doubles:
         """How far `speed` is from the speeds of each class. NaN where either is not known."""
-        outside = np.maximum(np.maximum(self.modes.slowest - speed, speed - self.modes.fastest), 0)
-        return np.fmin.reduceat(outside, self.starts)
+        return np.fmin.reduceat(self.modes.gaps(speed, speed), self.starts)
 
     def _noise(self, noise: float) -> tuple[Doubles, Doubles, Doubles]:
         """The shares of window noise, sample noise and length between a query and each mode.

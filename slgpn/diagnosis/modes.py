@@ -33,6 +33,7 @@ MAX_SCATTER_ROWS = 1024
 SHORT_NOISE = 0.5
 """Above this, a sample holds fewer than two windows."""
 MIN_RPM = 1e-3
+ALL = slice(None)
 
 
 @dataclass(frozen=True)
@@ -78,6 +79,12 @@ class Modes:
     @classmethod
     def join(cls, parts: Sequence[Self]) -> Self:
         return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
+
+    def gaps(
+        self, slowest: Doubles | float, fastest: Doubles | float, rows: Indices | slice = ALL
+    ) -> Doubles:
+        """How far that range of speeds is from each mode's. NaN where either is not known."""
+        return np.maximum(np.maximum(self.slowest[rows] - fastest, slowest - self.fastest[rows]), 0)
 
 
 @dataclass(frozen=True)

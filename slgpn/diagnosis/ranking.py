@@ -8,7 +8,7 @@ from slgpn.diagnosis.purification import purify
 from slgpn.diagnosis.spread import pairwise
 from slgpn.signals.arrays import Doubles, Mask
 
-TAIL = 0.25
+TAIL = 0.4
 """Distances follow Student's t. At 0 only their ratios count; towards 1 it is SL-GPN's Gaussian."""
 MIN_MEMBERS = 3
 """Fewer unlabelled recordings than this move no class."""

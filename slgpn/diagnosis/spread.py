@@ -31,13 +31,14 @@ MAX_LEVERAGE = 0.6
 STEADY_DRIFT = 0.02
 """The share of the full drift that is allowed at an unchanged speed."""
 HALF_DRIFT_GAP = 0.01
-"""By this change of speed, a line in the middle of the spectrum has moved by half a band."""
+"""By this change of speed, a line in the middle of the spectrum has moved by half a band. Drift
+sets in steeply around it, so that a tacho's error opens no room for a new fault."""
 STEADY_TILT = 6e-4
-TILT_PER_GAP = 0.05
+TILT_PER_GAP = 0.025
 
 
 def drift_share(gap: Doubles | float) -> Doubles | float:
-    return STEADY_DRIFT + gap**2 / (gap**2 + HALF_DRIFT_GAP**2)
+    return STEADY_DRIFT + gap**4 / (gap**4 + HALF_DRIFT_GAP**4)
 
 
 def tilt_share(gap: Doubles | float) -> Doubles | float:

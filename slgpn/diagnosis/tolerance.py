@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slgpn.diagnosis.layout import FAR_GAP, Layout, View
+from slgpn.diagnosis.layout import Layout, View
 from slgpn.diagnosis.spread import GUESS_ROWS, HALF_DRIFT_GAP
 from slgpn.signals.arrays import Doubles, Floats
 
@@ -23,7 +23,7 @@ class Tolerance(NamedTuple):
 
 
 FINE = Tolerance(noise=2.0, doubt=6.0, drift=3.0, room=3.0, window_room=2.0)
-BROAD = Tolerance(noise=1.27, doubt=12.0, drift=10.0, room=7.5, window_room=2.0)
+BROAD = Tolerance(noise=1.18, doubt=12.0, drift=10.0, room=7.5, window_room=2.0)
 FREE = Tolerance(noise=1.7, doubt=3.0, drift=2.5, room=1.0, window_room=0.0)
 """For an embedding that is no spectrum. It has no other test, and its training drew the classes
 apart, so the space between them is no room."""
@@ -42,6 +42,7 @@ NOISE_MARGIN, FEATURE_ERRORS = 1.5, 4.5
 """Beside that, it may differ by this multiple of the noise, and lack so many standard errors."""
 LEAST_MARGIN = 1.9
 """A mode with no contrast to share still accepts this multiple of the noise."""
+MAX_GROWTH_GAP = 1.0
 TELLING_CONTRAST = 2.5
 """From this squared distance to plain noise, a spectrum tells its machine without the floor."""
 
@@ -108,7 +109,7 @@ class Likeness(_Ruler):
         self._contrast = contrast
         self._allowed = np.maximum(share * contrast, FEATURE_ERRORS * error)
         # Resonances stand out more at a higher speed, against noise that does not follow it.
-        self._share, self._growth = share, contrast * np.expm1(2 * np.minimum(gaps, FAR_GAP))
+        self._share, self._growth = share, contrast * np.expm1(2 * np.minimum(gaps, MAX_GROWTH_GAP))
 
     def novelty(self, vectors: Floats) -> Doubles:
         whitened = self.whiten(vectors)

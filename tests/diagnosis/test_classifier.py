@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 from slgpn.diagnosis.catalog import Catalog
 from slgpn.diagnosis.classifier import Classifier
 from slgpn.diagnosis.model import Model
+from slgpn.diagnosis.modes import whole_rows
 from slgpn.signals.recording import Recording
 from slgpn.signals.simulator import Machine, Oscillating, simulate
-from tests.support.machine import MACHINE, RATE, recording, recordings
+from tests.support.machine import MACHINE, RATE, moving, recording, recordings
 from tests.support.speeds import at, enrolled, statuses
 
 KNOWN = ("normal", "outer", "inner")
@@ -187,3 +188,10 @@ def test_a_slow_class_is_not_named_without_the_motion():
     assert "`angle`" in answer.reason.message
     assert answer.confidence < 0.1
     assert catalog.diagnose(query).condition == "healthy"
+
+
+def test_clear_evidence_of_another_part_is_refused_however_alike_it_rings():
+    catalog = enrolled({"outer": [moving("outer", seed, 2.0) for seed in range(3)]})
+    rows = whole_rows(catalog.embed([moving(kind, 9, 2.0) for kind in ("outer", "inner")])[1])
+    alike = replace(rows[np.array([0, 0])], located=rows.located)
+    assert [why is None for why in catalog.classifier.classify(alike).reasons] == [True, False]

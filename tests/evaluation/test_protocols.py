@@ -84,3 +84,13 @@ def test_the_hardest_real_rig_is_known_across_lengths(real_data, setup):
     catalog = Catalog(model(), sample_rate=protocols.working_rate(rows))
     assert metrics.answered_right(protocols.same_speed(data, catalog)).percent >= 97
     assert metrics.caught(protocols.unknown_class(data, catalog)).percent >= 80
+
+
+def test_a_tachos_error_lets_no_unknown_fault_through_on_the_hardest_real_rig(real_data):
+    rows = read_manifest(real_data / "hit" / "manifest.csv")
+    data = protocols.split(rows, protocols.STANDARD)
+    for label, cell in data.queries["900rpm"].items():
+        data.queries["900rpm"][label] = [replace(each, rpm=each.rpm * 1.005) for each in cell]
+    data = protocols.Split({"900rpm": data.support["900rpm"]}, data.queries)
+    catalog = Catalog(model(), sample_rate=protocols.working_rate(rows))
+    assert metrics.caught(protocols.unknown_class(data, catalog)).percent >= 95
