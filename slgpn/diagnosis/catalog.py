@@ -204,6 +204,11 @@ class Catalog:
             "their labels."
             for first, second in self.classifier.confusable
         ]
+        if odd := self.classifier.odd_healthy:
+            notes.append(
+                f"Unlike most of their healthy class: {len(odd)} of its samples, such as {odd[0]}. "
+                "A fault filed as healthy hides that fault. Relabel them, or confirm them."
+            )
         if not any(entry.healthy for entry in self.classes):
             notes.append(
                 "The catalog has no healthy class, so a sound bearing cannot be recognised. "

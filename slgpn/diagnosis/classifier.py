@@ -12,24 +12,30 @@ import numpy as np
 from slgpn.diagnosis import reasons
 from slgpn.diagnosis.agreement import NO_FAULT
 from slgpn.diagnosis.bundle import Calibration
+from slgpn.diagnosis.cautions import confusable, odd_healthy
 from slgpn.diagnosis.classes import FaultClass, Sample
 from slgpn.diagnosis.embeddings import Embeddings
 from slgpn.diagnosis.gauge import MIN_PROBABILITY, Gauge
 from slgpn.diagnosis.layout import Layout
 from slgpn.diagnosis.modes import MIN_RPM, WINDOW_POINTS, Points, Summary, summarise, whole_rows
 from slgpn.diagnosis.spread import HALF_DRIFT_GAP
-from slgpn.diagnosis.suspects import confusable, misfits
+from slgpn.diagnosis.suspects import knockers, misfits
 from slgpn.signals.evidence.analysis import SLOW_RPM
 from slgpn.signals.finding import Finding
 
 MAX_SPEED_GAP = math.log(4)
 """No class is named at over four times, or under a quarter of, its enrolled speeds."""
-UNTRACKED_NOVELTY = 2.0
-"""The least for a query with no motion, of a slow class: at rest, a faulty bearing is quiet too."""
+REFUSED_NOVELTY = 2.0
+"""The least for a healthy class whose samples are all suspect, and for a query with no motion of a
+slow class: at rest, a faulty bearing is quiet too."""
+SPEED_BLAME, BLAME_PER_GAP = 1.3, 1.5
+"""A change of speed explains this novelty, times that power of the speeds' ratio."""
 NOVELTY_SHARPNESS = 8.0
 """The odds that a query is of no class grow with this power of its novelty."""
 OUTVOTED_LOG_ODDS = -8.0
 """For a class all of whose samples fit other classes better."""
+SIFTINGS = 2
+"""Strays that vouched for others are gone by the second."""
 SPEED_STEP = 0.001
 MAX_GAUGES = 32
 
@@ -89,13 +95,19 @@ class Classifier:
 
         doubts = [_showing_faults(entry) for entry in classes]
         self._layout = self._lay_out(doubts, earlier)
-        if self._doubt_misfits(doubts):
+        for _ in range(SIFTINGS):
+            if not self._doubt_more(doubts):
+                break
             self._layout = self._lay_out(doubts, earlier | self._summaries)
         self.suspects: Mapping[str, Suspicion] = {
             sample.id: why for found in doubts for sample, why in found.items()
         }
         """By sample id."""
 
+        self._unbacked = [
+            entry.healthy and len(found) == len(entry.samples) + len(entry.inherited)
+            for entry, found in zip(classes, doubts, strict=True)
+        ]
         self._slow = [
             bool(np.all(summary.modes.fastest < math.log(SLOW_RPM)))
             for summary in self._layout.summaries
@@ -109,6 +121,12 @@ class Classifier:
         """Pairs of labels whose classes cannot be told apart."""
         labels = [entry.label for entry in self._classes]
         return [(labels[a], labels[b]) for a, b in confusable(self._layout)]
+
+    @cached_property
+    def odd_healthy(self) -> Sequence[str]:
+        """The ids of unconfirmed healthy samples that are unlike most of their class."""
+        samples = (self._open_to_doubt(*place) for place in odd_healthy(self._layout))
+        return [sample.id for sample in samples if sample]
 
     def classify(self, queries: Embeddings) -> Verdicts:
         count, rpms = len(queries), queries.rpm.tolist()
@@ -131,8 +149,8 @@ class Classifier:
                 gap, best = gaps[nearest], probabilities[nearest]
                 if gap > MAX_SPEED_GAP:
                     novelty = max(novelty, gap / MAX_SPEED_GAP)
-                elif kind[1] is None and self._slow[nearest]:
-                    novelty = max(novelty, UNTRACKED_NOVELTY)
+                elif self._unbacked[nearest] or (kind[1] is None and self._slow[nearest]):
+                    novelty = max(novelty, REFUSED_NOVELTY)
                 odds_of_none = min(novelty / even[nearest], 1e6) ** NOVELTY_SHARPNESS
                 if novelty > 1:
                     verdicts.reasons[row] = self._unlike(novelty, gap, rpms[row], nearest)
@@ -142,16 +160,26 @@ class Classifier:
                 verdicts.confidence[row], verdicts.novelty[row] = best / (1 + odds_of_none), novelty
         return verdicts
 
-    def _doubt_misfits(self, doubts: Sequence[_Doubts]) -> bool:
+    def _doubt_more(self, doubts: Sequence[_Doubts]) -> bool:
         """Add to each class's `doubts`, and say whether there was any to add."""
+
+        def doubt(number: int, row: int, why: Suspicion) -> None:
+            if sample := self._open_to_doubt(number, row):
+                doubts[number].setdefault(sample, why)
+
         before = sum(map(len, doubts))
         for number, row, rival in misfits(self._layout):
             sample, other = self._layout.summaries[number].samples[row], self._classes[rival]
-            trusted = sample.confirmed or row < len(self._classes[number].inherited)
-            if not trusted and not (other.healthy and _shows_fault(sample)):
-                why = Suspicion(other.label, reasons.fits_another_class(other.label))
-                doubts[number].setdefault(sample, why)
+            if not (other.healthy and _shows_fault(sample)):
+                doubt(number, row, Suspicion(other.label, reasons.fits_another_class(other.label)))
+        for number, row in knockers(self._layout):
+            doubt(number, row, Suspicion(None, reasons.IMPACTS_AS_HEALTHY))
         return sum(map(len, doubts)) > before
+
+    def _open_to_doubt(self, number: int, row: int) -> Sample | None:
+        """That sample, unless it is confirmed or came with the model."""
+        sample = self._layout.summaries[number].samples[row]
+        return None if sample.confirmed or row < len(self._classes[number].inherited) else sample
 
     def _lay_out(self, doubts: Sequence[_Doubts], earlier: _Summaries) -> Layout:
         summaries, priors = [], np.zeros(len(doubts))
@@ -180,9 +208,12 @@ class Classifier:
 
     def _unlike(self, novelty: float, gap: float, rpm: float, nearest: int) -> Finding:
         """Alarms ignore a speed out of range, so speed takes only the blame that it can explain."""
+        if self._unbacked[nearest]:
+            return reasons.all_suspect(self._classes[nearest].label)
         if math.isnan(gap):
             return reasons.MOTION_NEEDED if self._slow[nearest] else reasons.UNLIKE_WITHOUT_SPEED
-        if gap <= MAX_SPEED_GAP and (gap < HALF_DRIFT_GAP or novelty > math.exp(2 * gap)):
+        explained = SPEED_BLAME * math.exp(BLAME_PER_GAP * gap)
+        if gap <= MAX_SPEED_GAP and (gap < HALF_DRIFT_GAP or novelty > explained):
             return reasons.UNLIKE
         modes = self._layout.summaries[nearest].modes
         slowest, fastest = math.exp(np.nanmin(modes.slowest)), math.exp(np.nanmax(modes.fastest))

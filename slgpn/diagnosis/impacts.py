@@ -52,7 +52,7 @@ class ImpactLimit:
         # The kurtosis of a machine that knocks anyway is the less steady for it.
         self._weights = healthy / (share * (self._usual / NOISE_KURTOSIS) ** 2 * self._usual)
 
-    def squared_excess(self, kurtosis: Floats) -> Doubles:
+    def squared_excess(self, kurtosis: Floats | Doubles) -> Doubles:
         """0 up to the usual kurtosis, and 1 at the limit."""
         excess: Doubles = np.maximum(kurtosis - self._usual, 0) * self._weights
         return np.square(excess, out=excess)

@@ -22,6 +22,19 @@ FAULT_AS_HEALTHY = Finding(
     "It is filed as healthy, but its envelope spectrum shows a bearing fault. Relabel it, or "
     "confirm it if the bearing is known to be sound.",
 )
+IMPACTS_AS_HEALTHY = Finding(
+    FAULT_AS_HEALTHY.code,
+    "It is filed as healthy, but it knocks far more than most of its class. Relabel it, or "
+    "confirm it if the bearing is known to be sound.",
+)
+
+
+def all_suspect(label: str) -> Finding:
+    return Finding(
+        UNLIKE.code,
+        f"The nearest class, {label!r}, is healthy, but all of its samples are suspect. Relabel "
+        "or confirm them, and have this bearing looked at.",
+    )
 
 
 def speed_out_of_range(rpm: float, label: str, slowest: float, fastest: float) -> Finding:

@@ -1,6 +1,7 @@
 from functools import cache
 
 import numpy as np
+import pytest
 
 from slgpn.signals.recording import Recording
 from slgpn.signals.simulator import Defect, Steady, simulate
@@ -108,3 +109,37 @@ def test_two_strays_that_are_nearly_the_same_do_not_vouch_for_each_other():
     take = recording("outer", 20, duration=0.6)
     strays = [take.cut(0, 6000), take.cut(1200, 7200)]
     assert doubts(clean().enroll("inner", strays)) == {s.fingerprint: "outer" for s in strays}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_three_wrong_labels_in_ten_are_found_at_scattered_speeds(seed):
+    rng, kinds = np.random.default_rng(seed), ["normal", "outer", "inner", "ball"]
+    takes = {kind: [at(kind, rpm, 1)[0] for rpm in rng.uniform(1440, 1560, 10)] for kind in kinds}
+    strays = {kind: takes[kinds[n - 1]][:3] for n, kind in enumerate(kinds)}
+    catalog = enrolled({kind: takes[kind][3:] + strays[kind] for kind in kinds})
+    wrong = {stray.fingerprint for group in strays.values() for stray in group}
+    assert set(catalog.suspects) <= wrong
+    assert len(catalog.suspects) >= 0.9 * len(wrong)
+
+
+def test_a_knocking_sample_filed_as_healthy_is_suspect_without_the_bearing():
+    stray = recording("outer", 20)
+    catalog = enrolled({"normal": [stray, *recordings("normal")]})
+    assert {k: why.reason.code for k, why in catalog.suspects.items()} == {
+        stray.fingerprint: "fault_evidence"
+    }
+    assert catalog.diagnose(recording("outer", 50)).condition == "anomalous"
+    assert doubts(catalog.enroll("normal", stray, confirmed=True)) == {}
+
+
+def test_a_healthy_class_that_always_knocks_is_not_doubted():
+    assert doubts(enrolled({"normal": recordings("outer", 8)})) == {}
+
+
+def test_a_healthy_class_of_suspects_calls_nothing_healthy_until_they_are_confirmed():
+    faulty = [moving("outer", seed, 2.0) for seed in range(3)]
+    catalog, query = enrolled({"normal": faulty}), recording("outer", 9, 2.0)
+    answer = catalog.diagnose(query)
+    assert (answer.status, answer.condition) == ("unknown", "anomalous")
+    assert "all of its samples are suspect" in answer.reason.message
+    assert catalog.enroll("normal", faulty, confirmed=True).diagnose(query).condition == "healthy"
