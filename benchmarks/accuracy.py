@@ -29,10 +29,13 @@ HARDER = {
     "One shot": Setup(shots=1),
     "1,024-point windows": Setup(enrol_windows=True, ask_windows=True),
     "No rpm or bearing": Setup(motion=False),
+    "rpm off by up to 0.5%": Setup(rpm_error=0.005),
     "Noise at 0 dB": Setup(enrol_snr_db=0, ask_snr_db=0),
 }
 NOISIER_SENSOR = Setup(ask_snr_db=20)
-WRONG_LABEL_SEEDS = 3
+SCATTERED_LABELS = replace(WRONG_LABELS, rpm_error=0.02)
+SEEDS = 3
+"""For each protocol that draws labels, noise or speeds."""
 
 
 def figures(split, empty):
@@ -51,26 +54,49 @@ def figures(split, empty):
         yield "After refine: nearest class right", metrics.nearest_right(after)
         yield "Calibration error", f"{metrics.calibration_error(same + other):.3f}"
 
-    outcomes, filings = [], []
-    for seed in range(WRONG_LABEL_SEEDS):
-        found = protocols.wrong_labels(split(WRONG_LABELS), empty, replace(WRONG_LABELS, seed=seed))
-        outcomes += found[0]
-        filings += found[1]
-    yield "30% wrong labels: answered and right", metrics.answered_right(outcomes)
-    if isinstance(empty, Catalog):
-        yield "Wrong samples marked", metrics.wrong_marked(filings)
-        yield "Right samples marked", metrics.right_marked(filings)
+        yield from filed_as_healthy(data, empty)
+    yield from wrong_labels("30% wrong labels", split, WRONG_LABELS, empty)
+    yield from wrong_labels("The same, rpm off by up to 2%", split, SCATTERED_LABELS, empty)
 
     for name, setup in (LENGTHS | HARDER).items():
-        data = split(setup)
-        same = protocols.same_speed(data, empty)
+        same, unknown, other = [], [], []
+        for seed in range(SEEDS if setup.ask_snr_db is not None or setup.rpm_error else 1):
+            data = split(replace(setup, seed=seed))
+            same += protocols.same_speed(data, empty)
+            unknown += protocols.unknown_class(data, empty)
+            other += protocols.other_speed(data, empty) if name in HARDER else []
         yield f"{name}: answered and right", metrics.answered_right(same)
-        yield f"{name}: unknown caught", metrics.caught(protocols.unknown_class(data, empty))
-        if name in HARDER:
-            other = protocols.other_speed(data, empty)
+        yield f"{name}: unknown caught", metrics.caught(unknown)
+        if other:
             yield f"{name}: nearest right at another speed", metrics.nearest_right(other)
+            yield f"{name}: misled at another speed", metrics.misled(other)
     noisier = protocols.same_speed(split(NOISIER_SENSOR), empty)
     yield "Noise at 20 dB in the queries only: answered and right", metrics.answered_right(noisier)
+
+
+def wrong_labels(name, split, setup, empty):
+    outcomes, filings = [], []
+    for seed in range(SEEDS):
+        found = protocols.wrong_labels(split(setup), empty, replace(setup, seed=seed))
+        outcomes += found[0]
+        filings += found[1]
+    yield f"{name}: answered and right", metrics.answered_right(outcomes)
+    if isinstance(empty, Catalog):
+        yield f"{name}: wrong samples marked", metrics.wrong_marked(filings)
+        yield f"{name}: right samples marked", metrics.right_marked(filings)
+
+
+def filed_as_healthy(data, empty):
+    """One sample of each fault in turn joins the healthy ones, and there is no other class."""
+    spoilt = [
+        empty.enroll("normal", [*classes["normal"], segments[0]])
+        for classes in data.support.values()
+        for label, segments in classes.items()
+        if label != "normal"
+    ]
+    name = "A lone fault filed as healthy"
+    yield f"{name}: marked", Share.of([bool(each.suspects) for each in spoilt])
+    yield f"{name}: marked or warned of", Share.of([bool(c.suspects or c.warnings) for c in spoilt])
 
 
 def measure(path, models):

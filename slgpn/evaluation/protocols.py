@@ -74,6 +74,8 @@ class Setup:
     """Add white noise to what is enrolled."""
     ask_snr_db: float | None = None
     seed: int = 0
+    rpm_error: float = 0.0
+    """Each segment's stated speed is off by up to this share."""
 
 
 STANDARD = Setup()
@@ -179,6 +181,8 @@ def split(entries: Data, setup: Setup) -> Split:
             segment = replace(
                 segment, samples=rng.normal(segment.samples, level).astype(np.float32)
             )
+        if setup.rpm_error and segment.rpm:
+            segment = replace(segment, rpm=segment.rpm * (1 + setup.rpm_error * rng.uniform(-1, 1)))
         return segment if setup.motion else Recording(segment.samples, segment.sample_rate)
 
     support: Cells = {}
