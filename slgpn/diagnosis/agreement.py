@@ -15,6 +15,7 @@ NOT_ANALYSED, NO_FAULT = 0, 1
 _UNRESOLVED = "one of several"
 _FAULTS = list(product(("inner", "outer", "ball", "cage", _UNRESOLVED), (False, True)))
 CODES = np.arange(len(_FAULTS) + 2)
+_FIRST_UNRESOLVED = NO_FAULT + 1 + _FAULTS.index((_UNRESOLVED, False))
 
 CLEAR_STRENGTH = 1.8
 """Weaker findings come and go with the length and the speed of a recording."""
@@ -43,6 +44,9 @@ def odds_given(codes: Indices) -> Doubles:
     analysed = codes[codes != NOT_ANALYSED]
     if not len(analysed):
         return np.ones(len(_ODDS))
+    # A finding that fits several parts must not water down those that name one.
+    if np.any((analysed > NO_FAULT) & (analysed < _FIRST_UNRESOLVED)):
+        analysed = analysed[analysed < _FIRST_UNRESOLVED]
     odds = _ODDS[analysed].mean(axis=0)
     odds[NO_FAULT:] /= odds[NO_FAULT:].max()
     return np.asarray(odds)
