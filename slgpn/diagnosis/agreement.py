@@ -16,6 +16,7 @@ _UNRESOLVED = "one of several"
 _FAULTS = list(product(("inner", "outer", "ball", "cage", _UNRESOLVED), (False, True)))
 CODES = np.arange(len(_FAULTS) + 2)
 _FIRST_UNRESOLVED = NO_FAULT + 1 + _FAULTS.index((_UNRESOLVED, False))
+CLEAR_CODES = [code for code, (_, clear) in enumerate(_FAULTS, start=2) if clear]
 
 CLEAR_STRENGTH = 1.8
 """Weaker findings come and go with the length and the speed of a recording."""

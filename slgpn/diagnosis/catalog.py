@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import compress
 from os import PathLike
 from typing import Any, Self
 
@@ -203,6 +204,11 @@ class Catalog:
             f"The classes {first!r} and {second!r} cannot be told apart. Merge them, or check "
             "their labels."
             for first, second in self.classifier.confusable
+        ]
+        notes += [
+            f"All samples of the healthy class {label!r} are suspect, so it answers nothing. "
+            "Relabel or confirm them."
+            for label in compress(self.labels, self.classifier.unbacked)
         ]
         if odd := self.classifier.odd_healthy:
             notes.append(

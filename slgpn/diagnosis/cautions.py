@@ -6,7 +6,7 @@ import numpy as np
 
 from slgpn.diagnosis.layout import Layout, View
 from slgpn.diagnosis.spread import HALF_DRIFT_GAP, pairwise
-from slgpn.diagnosis.suspects import METRIC_GAP
+from slgpn.diagnosis.suspects import MAX_STRAYS, METRIC_GAP
 from slgpn.signals.arrays import Doubles
 
 MAIN_SHARE = 0.2
@@ -43,6 +43,7 @@ def odd_healthy(layout: Layout) -> Iterator[tuple[int, int]]:
     expected = (modes.noise + modes.noise[largest]) * window
     expected += layout.drift_variance(metric, np.fmax(gaps, 0))
     odd &= np.sum((centres - centres[largest]) ** 2, axis=1) > ODD_LIMIT * expected
+    odd &= np.bincount(layout.owner, odd * modes.size)[layout.owner] <= MAX_STRAYS
     for number in np.unique(layout.owner[odd]):
         for row in np.flatnonzero(odd[layout.starts[number] + layout.summaries[number].mode_of]):
             yield int(number), int(row)

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from slgpn.diagnosis import reasons
-from slgpn.diagnosis.agreement import NO_FAULT
+from slgpn.diagnosis.agreement import CLEAR_CODES, NO_FAULT
 from slgpn.diagnosis.bundle import Calibration
 from slgpn.diagnosis.cautions import confusable, odd_healthy
 from slgpn.diagnosis.classes import FaultClass, Sample
@@ -34,6 +34,7 @@ NOVELTY_SHARPNESS = 8.0
 """The odds that a query is of no class grow with this power of its novelty."""
 OUTVOTED_LOG_ODDS = -8.0
 """For a class all of whose samples fit other classes better."""
+KNOCKING_KURTOSIS = 4.5
 SIFTINGS = 2
 """Strays that vouched for others are gone by the second."""
 SPEED_STEP = 0.001
@@ -96,18 +97,18 @@ class Classifier:
         doubts = [_showing_faults(entry) for entry in classes]
         self._layout = self._lay_out(doubts, earlier)
         for _ in range(SIFTINGS):
-            if not self._doubt_more(doubts):
+            if not _add(doubts, self._misfits()):
                 break
+            self._layout = self._lay_out(doubts, earlier | self._summaries)
+        if _add(doubts, self._knockers()):
             self._layout = self._lay_out(doubts, earlier | self._summaries)
         self.suspects: Mapping[str, Suspicion] = {
             sample.id: why for found in doubts for sample, why in found.items()
         }
         """By sample id."""
 
-        self._unbacked = [
-            entry.healthy and len(found) == len(entry.samples) + len(entry.inherited)
-            for entry, found in zip(classes, doubts, strict=True)
-        ]
+        self.unbacked = [_is_unbacked(*pair) for pair in zip(classes, doubts, strict=True)]
+        """Whether each class is a healthy one that may answer nothing."""
         self._slow = [
             bool(np.all(summary.modes.fastest < math.log(SLOW_RPM)))
             for summary in self._layout.summaries
@@ -149,7 +150,7 @@ class Classifier:
                 gap, best = gaps[nearest], probabilities[nearest]
                 if gap > MAX_SPEED_GAP:
                     novelty = max(novelty, gap / MAX_SPEED_GAP)
-                elif self._unbacked[nearest] or (kind[1] is None and self._slow[nearest]):
+                elif self.unbacked[nearest] or (kind[1] is None and self._slow[nearest]):
                     novelty = max(novelty, REFUSED_NOVELTY)
                 odds_of_none = min(novelty / even[nearest], 1e6) ** NOVELTY_SHARPNESS
                 if novelty > 1:
@@ -160,21 +161,20 @@ class Classifier:
                 verdicts.confidence[row], verdicts.novelty[row] = best / (1 + odds_of_none), novelty
         return verdicts
 
-    def _doubt_more(self, doubts: Sequence[_Doubts]) -> bool:
-        """Add to each class's `doubts`, and say whether there was any to add."""
-
-        def doubt(number: int, row: int, why: Suspicion) -> None:
-            if sample := self._open_to_doubt(number, row):
-                doubts[number].setdefault(sample, why)
-
-        before = sum(map(len, doubts))
+    def _misfits(self) -> Iterator[tuple[int, Sample, Suspicion]]:
         for number, row, rival in misfits(self._layout):
-            sample, other = self._layout.summaries[number].samples[row], self._classes[rival]
-            if not (other.healthy and _shows_fault(sample)):
-                doubt(number, row, Suspicion(other.label, reasons.fits_another_class(other.label)))
+            sample, other = self._open_to_doubt(number, row), self._classes[rival]
+            if sample and not (other.healthy and _shows_fault(sample)):
+                yield (
+                    number,
+                    sample,
+                    Suspicion(other.label, reasons.fits_another_class(other.label)),
+                )
+
+    def _knockers(self) -> Iterator[tuple[int, Sample, Suspicion]]:
         for number, row in knockers(self._layout):
-            doubt(number, row, Suspicion(None, reasons.IMPACTS_AS_HEALTHY))
-        return sum(map(len, doubts)) > before
+            if sample := self._open_to_doubt(number, row):
+                yield number, sample, Suspicion(None, reasons.IMPACTS_AS_HEALTHY)
 
     def _open_to_doubt(self, number: int, row: int) -> Sample | None:
         """That sample, unless it is confirmed or came with the model."""
@@ -208,7 +208,7 @@ class Classifier:
 
     def _unlike(self, novelty: float, gap: float, rpm: float, nearest: int) -> Finding:
         """Alarms ignore a speed out of range, so speed takes only the blame that it can explain."""
-        if self._unbacked[nearest]:
+        if self.unbacked[nearest]:
             return reasons.all_suspect(self._classes[nearest].label)
         if math.isnan(gap):
             return reasons.MOTION_NEEDED if self._slow[nearest] else reasons.UNLIKE_WITHOUT_SPEED
@@ -235,6 +235,28 @@ def _kept(entry: FaultClass, left_out: frozenset[Sample]) -> tuple[Sample, ...]:
     """The inherited samples, then the others in order of id. All of them if none would be left."""
     samples = sorted(entry.samples, key=lambda sample: sample.id)
     return (*entry.inherited, *(s for s in samples if s not in left_out)) or tuple(samples)
+
+
+def _add(doubts: Sequence[_Doubts], found: Iterable[tuple[int, Sample, Suspicion]]) -> bool:
+    """Add to each class's `doubts`, and say whether any was new."""
+    before = sum(map(len, doubts))
+    for number, sample, why in found:
+        doubts[number].setdefault(sample, why)
+    return sum(map(len, doubts)) > before
+
+
+def _is_unbacked(entry: FaultClass, doubts: _Doubts) -> bool:
+    return (
+        entry.healthy
+        and len(doubts) == len(entry.samples) + len(entry.inherited)
+        and any(why.fits or _plainly_faulty(sample) for sample, why in doubts.items())
+    )
+
+
+def _plainly_faulty(sample: Sample) -> bool:
+    """Faint evidence with no knocking is not enough: a sound bearing shows it now and then."""
+    rows = sample.embeddings
+    return rows.located[0] in CLEAR_CODES or bool(rows.kurtosis[0] > KNOCKING_KURTOSIS)
 
 
 def _shows_fault(sample: Sample) -> bool:

@@ -36,6 +36,8 @@ EVIDENCE_POWER = 0.12
 MARGIN, WIDE_MARGIN = 1.15, 1.8
 """How much nearer another class must be. Wide, if it is at another speed or has no more support
 than a lone sample."""
+MAX_STRAYS = 3
+"""More healthy samples than this that knock, or sound odd, are a machine of their own."""
 USUAL_QUANTILE = 0.6
 """A healthy class's usual kurtosis. Above the median, so that only a minority can be doubted."""
 
@@ -125,8 +127,8 @@ def knockers(layout: Layout) -> Iterator[tuple[int, int]]:
         gaps = np.fmax(np.fmin.reduce(gaps, initial=np.nan), 0)
         limit = ImpactLimit(np.full(len(calm), usual), ~calm, modes.noise + modes.native, gaps)
         loud = limit.squared_excess(modes.median_kurtosis) > 1
-        for row in np.flatnonzero(loud[summary.mode_of]):
-            yield number, int(row)
+        if modes.size[loud].sum() <= MAX_STRAYS:
+            yield from ((number, row) for row in np.flatnonzero(loud[summary.mode_of]).tolist())
 
 
 def _knocking(layout: Layout, modes: Indices, kurtosis: Floats, noise: Doubles) -> Doubles:

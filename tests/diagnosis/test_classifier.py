@@ -6,10 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from slgpn.diagnosis.agreement import CODES, CONFLICT, finding_code, odds_given
 from slgpn.diagnosis.catalog import Catalog
 from slgpn.diagnosis.classifier import Classifier
 from slgpn.diagnosis.model import Model
 from slgpn.diagnosis.modes import whole_rows
+from slgpn.signals.evidence.analysis import analyse
 from slgpn.signals.recording import Recording
 from slgpn.signals.simulator import Machine, Oscillating, simulate
 from tests.support.machine import MACHINE, RATE, moving, recording, recordings
@@ -195,3 +197,9 @@ def test_clear_evidence_of_another_part_is_refused_however_alike_it_rings():
     rows = whole_rows(catalog.embed([moving(kind, 9, 2.0) for kind in ("outer", "inner")])[1])
     alike = replace(rows[np.array([0, 0])], located=rows.located)
     assert [why is None for why in catalog.classifier.classify(alike).reasons] == [True, False]
+
+
+def test_unresolved_findings_do_not_water_down_those_that_name_a_part():
+    inner, outer = (finding_code(analyse(moving(k, 9, 2.0)).evidence) for k in ("inner", "outer"))
+    assert odds_given(np.array([inner, CODES[-1], CODES[-2]]))[outer] <= CONFLICT
+    assert odds_given(CODES[-2:])[outer] == 1

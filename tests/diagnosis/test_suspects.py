@@ -3,6 +3,7 @@ from functools import cache
 import numpy as np
 import pytest
 
+from slgpn.evaluation.manifest import read_manifest
 from slgpn.signals.recording import Recording
 from slgpn.signals.simulator import Defect, Steady, simulate
 from tests.support.machine import MACHINE, moving, recording, recordings
@@ -132,8 +133,10 @@ def test_a_knocking_sample_filed_as_healthy_is_suspect_without_the_bearing():
     assert doubts(catalog.enroll("normal", stray, confirmed=True)) == {}
 
 
-def test_a_healthy_class_that_always_knocks_is_not_doubted():
-    assert doubts(enrolled({"normal": recordings("outer", 8)})) == {}
+@pytest.mark.parametrize("quiet", [0, 20])
+def test_a_healthy_machine_that_always_knocks_is_not_doubted(quiet):
+    catalog = enrolled({"normal": recordings("outer", 6) + recordings("normal", quiet)})
+    assert (doubts(catalog), catalog.warnings) == ({}, [])
 
 
 def test_a_healthy_class_of_suspects_calls_nothing_healthy_until_they_are_confirmed():
@@ -142,4 +145,21 @@ def test_a_healthy_class_of_suspects_calls_nothing_healthy_until_they_are_confir
     answer = catalog.diagnose(query)
     assert (answer.status, answer.condition) == ("unknown", "anomalous")
     assert "all of its samples are suspect" in answer.reason.message
+    assert any("answers nothing" in warning for warning in catalog.warnings)
     assert catalog.enroll("normal", faulty, confirmed=True).diagnose(query).condition == "healthy"
+
+
+@pytest.mark.parametrize(
+    ("rig", "label", "condition", "seconds", "answer"),
+    [("hit", "normal", "1200rpm", 4, "healthy"), ("cwru", "inner_007", "1hp", 0.5, "anomalous")],
+)
+def test_faint_evidence_silences_a_healthy_class_only_if_it_knocks(
+    real_data, rig, label, condition, seconds, answer
+):
+    rows = read_manifest(real_data / rig / "manifest.csv")
+    [take] = [row.recording for row in rows if (row.label, row.condition) == (label, condition)]
+    end, half = round(seconds * take.sample_rate), round(take.sample_rate / 2)
+    catalog = enrolled({"normal": [take.cut(0, end)]})
+    assert len(catalog.suspects) == 1
+    query = Recording(take.samples[end : end + half], take.sample_rate, rpm=take.rpm)
+    assert catalog.diagnose(query).condition == answer
