@@ -9,10 +9,11 @@ from typing import Any, Self
 
 from slgpn.diagnosis.answer import Diagnosis
 from slgpn.diagnosis.classes import HEALTHY_LABELS, FaultClass, Sample, clean_label, label_key
-from slgpn.diagnosis.classifier import Classifier, Suspicion
+from slgpn.diagnosis.classifier import Classifier
 from slgpn.diagnosis.model import Model
 from slgpn.diagnosis.observation import embed_samples
 from slgpn.diagnosis.pipeline import diagnose_all
+from slgpn.diagnosis.sifting import Suspicion
 from slgpn.errors import Conflict, InvalidInput, NotFound
 from slgpn.signals.recording import Recording, as_recordings
 
@@ -194,7 +195,7 @@ class Catalog:
     @property
     def suspects(self) -> Mapping[str, Suspicion]:
         """The samples whose labels are doubted, by id."""
-        return self.classifier.suspects if self.classifier else {}
+        return self.classifier.sifting.suspects if self.classifier else {}
 
     @property
     def warnings(self) -> list[str]:
@@ -203,14 +204,14 @@ class Catalog:
         notes = [
             f"The classes {first!r} and {second!r} cannot be told apart. Merge them, or check "
             "their labels."
-            for first, second in self.classifier.confusable
+            for first, second in self.classifier.sifting.confusable
         ]
         notes += [
             f"All samples of the healthy class {label!r} are suspect, so it answers nothing. "
             "Relabel or confirm them."
-            for label in compress(self.labels, self.classifier.unbacked)
+            for label in compress(self.labels, self.classifier.sifting.unbacked)
         ]
-        if odd := self.classifier.odd_healthy:
+        if odd := self.classifier.sifting.odd_healthy:
             notes.append(
                 f"Unlike most of their healthy class: {len(odd)} of its samples, such as {odd[0]}. "
                 "A fault filed as healthy hides that fault. Relabel them, or confirm them."

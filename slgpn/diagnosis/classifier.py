@@ -2,24 +2,20 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 
 from slgpn.diagnosis import reasons
-from slgpn.diagnosis.agreement import CLEAR_CODES, NO_FAULT
 from slgpn.diagnosis.bundle import Calibration
-from slgpn.diagnosis.cautions import confusable, odd_healthy
 from slgpn.diagnosis.classes import FaultClass, Sample
 from slgpn.diagnosis.embeddings import Embeddings
 from slgpn.diagnosis.gauge import MIN_PROBABILITY, Gauge
-from slgpn.diagnosis.layout import Layout
-from slgpn.diagnosis.modes import MIN_RPM, WINDOW_POINTS, Points, Summary, summarise, whole_rows
+from slgpn.diagnosis.modes import MIN_RPM, WINDOW_POINTS, Points, whole_rows
+from slgpn.diagnosis.sifting import Sifting
 from slgpn.diagnosis.spread import HALF_DRIFT_GAP
-from slgpn.diagnosis.suspects import knockers, misfits
 from slgpn.signals.evidence.analysis import SLOW_RPM
 from slgpn.signals.finding import Finding
 
@@ -32,11 +28,6 @@ SPEED_BLAME, BLAME_PER_GAP = 1.3, 1.5
 """A change of speed explains this novelty, times that power of the speeds' ratio."""
 NOVELTY_SHARPNESS = 8.0
 """The odds that a query is of no class grow with this power of its novelty."""
-OUTVOTED_LOG_ODDS = -8.0
-"""For a class all of whose samples fit other classes better."""
-KNOCKING_KURTOSIS = 4.5
-SIFTINGS = 2
-"""Strays that vouched for others are gone by the second."""
 SPEED_STEP = 0.001
 MAX_GAUGES = 32
 
@@ -54,26 +45,12 @@ class Verdicts:
     """Why the query is unknown. None exactly where the novelty is at most 1."""
 
 
-@dataclass(frozen=True)
-class Suspicion:
-    """Why a sample's label is doubted."""
-
-    fits: str | None
-    """The label of the class that it fits better, if there is one."""
-    reason: Finding
-
-
 class _Kind(NamedTuple):
     """What queries have in common when they share a gauge."""
 
     points: float
     speed: float | None
     coverage: float
-
-
-_Doubts: TypeAlias = dict[Sample, Suspicion]
-_Summaries: TypeAlias = dict[tuple[FaultClass, frozenset[Sample]], Summary]
-"""By class and the samples left out of it."""
 
 
 class Classifier:
@@ -91,24 +68,10 @@ class Classifier:
         previous: "Classifier | None" = None,
     ) -> None:
         self._classes, self._calibration = classes, calibration
-        self._summaries: _Summaries = {}
-        earlier = previous._summaries if previous and previous._calibration == calibration else {}
-
-        doubts = [_showing_faults(entry) for entry in classes]
-        self._layout = self._lay_out(doubts, earlier)
-        for _ in range(SIFTINGS):
-            if not _add(doubts, self._misfits()):
-                break
-            self._layout = self._lay_out(doubts, earlier | self._summaries)
-        if _add(doubts, self._knockers()):
-            self._layout = self._lay_out(doubts, earlier | self._summaries)
-        self.suspects: Mapping[str, Suspicion] = {
-            sample.id: why for found in doubts for sample, why in found.items()
-        }
-        """By sample id."""
-
-        self.unbacked = [_is_unbacked(*pair) for pair in zip(classes, doubts, strict=True)]
-        """Whether each class is a healthy one that may answer nothing."""
+        self.sifting: Sifting = Sifting(
+            classes, calibration, previous.sifting if previous else None
+        )
+        self._layout = self.sifting.layout
         self._slow = [
             bool(np.all(summary.modes.fastest < math.log(SLOW_RPM)))
             for summary in self._layout.summaries
@@ -116,18 +79,6 @@ class Classifier:
         ordered = sorted(unlabelled, key=lambda sample: sample.id)
         self._unlabelled = Points.of(whole_rows(ordered), calibration) if ordered else None
         self._gauges: dict[_Kind, Gauge] = {}
-
-    @cached_property
-    def confusable(self) -> Sequence[tuple[str, str]]:
-        """Pairs of labels whose classes cannot be told apart."""
-        labels = [entry.label for entry in self._classes]
-        return [(labels[a], labels[b]) for a, b in confusable(self._layout)]
-
-    @cached_property
-    def odd_healthy(self) -> Sequence[str]:
-        """The ids of unconfirmed healthy samples that are unlike most of their class."""
-        samples = (self._open_to_doubt(*place) for place in odd_healthy(self._layout))
-        return [sample.id for sample in samples if sample]
 
     def classify(self, queries: Embeddings) -> Verdicts:
         count, rpms = len(queries), queries.rpm.tolist()
@@ -150,7 +101,7 @@ class Classifier:
                 gap, best = gaps[nearest], probabilities[nearest]
                 if gap > MAX_SPEED_GAP:
                     novelty = max(novelty, gap / MAX_SPEED_GAP)
-                elif self.unbacked[nearest] or (kind[1] is None and self._slow[nearest]):
+                elif self.sifting.unbacked[nearest] or (kind[1] is None and self._slow[nearest]):
                     novelty = max(novelty, REFUSED_NOVELTY)
                 odds_of_none = min(novelty / even[nearest], 1e6) ** NOVELTY_SHARPNESS
                 if novelty > 1:
@@ -160,38 +111,6 @@ class Classifier:
                 verdicts.probabilities[row], verdicts.nearest[row] = probabilities, nearest
                 verdicts.confidence[row], verdicts.novelty[row] = best / (1 + odds_of_none), novelty
         return verdicts
-
-    def _misfits(self) -> Iterator[tuple[int, Sample, Suspicion]]:
-        for number, row, rival in misfits(self._layout):
-            sample, other = self._open_to_doubt(number, row), self._classes[rival]
-            if sample and not (other.healthy and _shows_fault(sample)):
-                yield (
-                    number,
-                    sample,
-                    Suspicion(other.label, reasons.fits_another_class(other.label)),
-                )
-
-    def _knockers(self) -> Iterator[tuple[int, Sample, Suspicion]]:
-        for number, row in knockers(self._layout):
-            if sample := self._open_to_doubt(number, row):
-                yield number, sample, Suspicion(None, reasons.IMPACTS_AS_HEALTHY)
-
-    def _open_to_doubt(self, number: int, row: int) -> Sample | None:
-        """That sample, unless it is confirmed or came with the model."""
-        sample = self._layout.summaries[number].samples[row]
-        return None if sample.confirmed or row < len(self._classes[number].inherited) else sample
-
-    def _lay_out(self, doubts: Sequence[_Doubts], earlier: _Summaries) -> Layout:
-        summaries, priors = [], np.zeros(len(doubts))
-        for number, (entry, found) in enumerate(zip(self._classes, doubts, strict=True)):
-            key = entry, frozenset(found)
-            self._summaries[key] = earlier.get(key) or summarise(_kept(*key), self._calibration)
-            summaries.append(self._summaries[key])
-            outvoted = sum(why.fits is not None for why in found.values())
-            if outvoted == len(entry.samples) + len(entry.inherited):
-                priors[number] = OUTVOTED_LOG_ODDS
-        healthy = np.array([entry.healthy for entry in self._classes])
-        return Layout(summaries, priors, healthy, self._calibration)
 
     def _gauge(self, kind: _Kind) -> Gauge:
         gauge = self._gauges.get(kind)
@@ -208,7 +127,7 @@ class Classifier:
 
     def _unlike(self, novelty: float, gap: float, rpm: float, nearest: int) -> Finding:
         """Alarms ignore a speed out of range, so speed takes only the blame that it can explain."""
-        if self.unbacked[nearest]:
+        if self.sifting.unbacked[nearest]:
             return reasons.all_suspect(self._classes[nearest].label)
         if math.isnan(gap):
             return reasons.MOTION_NEEDED if self._slow[nearest] else reasons.UNLIKE_WITHOUT_SPEED
@@ -229,46 +148,3 @@ def _speed(rpm: float) -> float | None:
     if math.isnan(rpm):
         return None
     return round(math.log(max(rpm, MIN_RPM)) / SPEED_STEP) * SPEED_STEP
-
-
-def _kept(entry: FaultClass, left_out: frozenset[Sample]) -> tuple[Sample, ...]:
-    """The inherited samples, then the others in order of id. All of them if none would be left."""
-    samples = sorted(entry.samples, key=lambda sample: sample.id)
-    return (*entry.inherited, *(s for s in samples if s not in left_out)) or tuple(samples)
-
-
-def _add(doubts: Sequence[_Doubts], found: Iterable[tuple[int, Sample, Suspicion]]) -> bool:
-    """Add to each class's `doubts`, and say whether any was new."""
-    before = sum(map(len, doubts))
-    for number, sample, why in found:
-        doubts[number].setdefault(sample, why)
-    return sum(map(len, doubts)) > before
-
-
-def _is_unbacked(entry: FaultClass, doubts: _Doubts) -> bool:
-    return (
-        entry.healthy
-        and len(doubts) == len(entry.samples) + len(entry.inherited)
-        and any(why.fits or _plainly_faulty(sample) for sample, why in doubts.items())
-    )
-
-
-def _plainly_faulty(sample: Sample) -> bool:
-    """Faint evidence with no knocking is not enough: a sound bearing shows it now and then."""
-    rows = sample.embeddings
-    return rows.located[0] in CLEAR_CODES or bool(rows.kurtosis[0] > KNOCKING_KURTOSIS)
-
-
-def _shows_fault(sample: Sample) -> bool:
-    return bool(sample.embeddings.located[0] > NO_FAULT)
-
-
-def _showing_faults(entry: FaultClass) -> _Doubts:
-    """One such label would silence every machine that has the fault."""
-    if not entry.healthy:
-        return {}
-    return {
-        sample: Suspicion(None, reasons.FAULT_AS_HEALTHY)
-        for sample in entry.samples
-        if _shows_fault(sample) and not sample.confirmed
-    }

@@ -115,9 +115,9 @@ def test_a_recording_at_a_slightly_lower_rate_is_judged_on_the_bands_that_it_has
 
 def test_two_labels_for_one_state_are_reported_and_never_guessed_between():
     catalog = five_shots().enroll("twin", recordings("outer", first=10))
-    assert catalog.classifier.confusable == [("outer", "twin")]
+    assert catalog.classifier.sifting.confusable == [("outer", "twin")]
     assert "ambiguous" in statuses(catalog, recordings("outer", first=50))
-    assert five_shots().classifier.confusable == []
+    assert five_shots().classifier.sifting.confusable == []
 
 
 def test_a_healthy_class_holds_a_fleet_of_different_sensors():

@@ -8,7 +8,7 @@ import numpy as np
 
 from slgpn.diagnosis.catalog import Catalog
 from slgpn.diagnosis.classes import Sample, label_key
-from slgpn.diagnosis.classifier import Suspicion
+from slgpn.diagnosis.sifting import Suspicion
 from slgpn.evaluation.manifest import Entry
 from slgpn.evaluation.projection import project
 from slgpn.evaluation.report.bench import Bench
