@@ -171,8 +171,8 @@ def test_neither_the_order_nor_an_earlier_fit_changes_the_result(order):
     ordered = sorted(catalog.classes, key=lambda entry: entry.label)
     fresh = Classifier(ordered, (), catalog.model.bundle.calibration)
     query = catalog.embed(recording("outer", 50))[1][0].embeddings[:1]
-    assert fresh.suspects == catalog.suspects
-    assert len(fresh.suspects) == 2
+    assert fresh.sifting.suspects == catalog.suspects
+    assert len(fresh.sifting.suspects) == 2
     assert fresh.classify(query).novelty == pytest.approx(
         catalog.classifier.classify(query).novelty, rel=1e-4
     )
