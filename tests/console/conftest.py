@@ -32,9 +32,17 @@ class Console:
             self.faults.append(request.url)
 
     def open(self, server, *segments):
-        """As from a link: the page is loaded only if it is not this server's console already."""
+        """As from a link: the page is loaded only if it is not this server's console already.
+
+        The last view stays until the next has loaded, and must not be taken for it.
+        """
+        address = f"{server.url}/#/{'/'.join(quote(part, safe='') for part in segments)}"
+        leaving = self.url == server.url and self.page.url != address
+        last = self.page.query_selector("#view > *") if leaving else None
         self.url = server.url
-        self.page.goto(f"{server.url}/#/{'/'.join(quote(part, safe='') for part in segments)}")
+        self.page.goto(address)
+        if last:
+            last.wait_for_element_state("hidden")
 
     def press(self, name):
         """The button with this name, in the topmost dialog if there is one."""
