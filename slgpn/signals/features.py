@@ -18,6 +18,8 @@ FLOOR_FRAMES = 4096
 """So many, spread over a long recording, leave less noise than its moods do."""
 FLOOR_GROUP = 4
 """Frames share one logarithm of their product, which float32 can hold for this many."""
+FLOOR_CHUNK_POINTS = 2**14
+"""Frames of more points than this take memory that is paged in anew for every batch."""
 _BAND_MEAN = np.full(2 * BINS_PER_BAND, 1 / BINS_PER_BAND, np.float32)
 
 
@@ -91,6 +93,9 @@ def _floor(signals: Floats, bands: int) -> Floats:
     Here the logarithm comes first, so that the quiet frames count as much as the loud ones.
     """
     length = signals.shape[1]
+    if len(signals) > (step := max(FLOOR_CHUNK_POINTS // length, 1)):
+        starts = range(0, len(signals), step)
+        return np.concatenate([_floor(signals[start : start + step], bands) for start in starts])
     groups = min(2 * length // FLOOR_FRAME, FLOOR_FRAMES) // FLOOR_GROUP
     count = groups * FLOOR_GROUP
     slack = length - FLOOR_FRAME

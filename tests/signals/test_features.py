@@ -21,10 +21,9 @@ def test_a_tone_peaks_in_its_own_band(band):
 
 @given(st.integers(1024, 9000))
 def test_a_signal_gives_the_same_in_a_stack_as_alone(length):
-    signals = noise(length, 3)
-    np.testing.assert_allclose(
-        features(signals, FLOORED)[1:2], features(signals[1:2], FLOORED), atol=1e-5
-    )
+    signals = noise(length, 19)
+    alone = np.concatenate([features(signal[None], FLOORED) for signal in signals])
+    np.testing.assert_allclose(features(signals, FLOORED), alone, atol=1e-5)
 
 
 def test_long_white_noise_is_flat():
